@@ -1,0 +1,15 @@
+//! Every limit on what users give. `docs/limits.md` lists them.
+
+pub const FILE_BYTES: usize = 16 << 20;
+pub const NESTING: usize = 200;
+pub const STEPS: usize = 1_000_000;
+pub const INTEGER_BITS: usize = 65_536;
+pub const ARRAY_ITEMS: usize = 1_000_000;
+pub const UNITS: usize = 1_000_000;
+
+/// Machine words that one run may keep in arrays and output (256 MiB).
+pub const RUN_WORDS: usize = 32 << 20;
+/// Word operations on big integers and whole arrays that a run may do for each step that it is allowed.
+pub const WORK_PER_STEP: usize = 1_000;
+/// Nodes that a criterion's paths may hold for each unit that it is allowed. Shared beginnings count once.
+pub const PATH_NODES_PER_UNIT: usize = 14;

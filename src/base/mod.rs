@@ -1,0 +1,14 @@
+//! What every other part needs: values, limits, errors, files and cancelling.
+
+mod cancel;
+mod diagnostic;
+pub mod files;
+mod int;
+pub mod limits;
+pub mod text;
+mod value;
+
+pub use cancel::{Cancel, spawn};
+pub use diagnostic::{Diagnostic, Span};
+pub use int::{Arithmetic, Comparison, Int};
+pub use value::Value;

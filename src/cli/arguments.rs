@@ -1,0 +1,225 @@
+//! The command line, as one table from which the help comes.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use clap::builder::RangedU64ValueParser;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::base::limits;
+use crate::coverage::{Criterion, Rules, Touring};
+
+static LONG_VERSION: LazyLock<String> =
+    LazyLock::new(|| format!("{} with {}", env!("CARGO_PKG_VERSION"), crate::solver::z3_version()));
+
+/// Explore test coverage: source, control-flow graph, criteria and tests, side by side.
+#[derive(Parser)]
+#[command(version, long_version = LONG_VERSION.as_str(), args_conflicts_with_subcommands = true, max_term_width = 100)]
+#[command(after_help = "Exit status: 0 done; 1 an expectation or --fail-under was not met; 2 bad input or usage.")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub explorer: Explore,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show each test's outcome, path, final state and output
+    Run(Run),
+    /// Show what the tests cover
+    Cover(Cover),
+    /// Add tests for the gaps, or prove that there are none
+    Fill(Fill),
+    /// Draw the control-flow graph, with what the tests cover
+    Graph(Graph),
+    /// List the criteria
+    Criteria {
+        #[arg(long, default_value = "text")]
+        format: ListFormat,
+    },
+}
+
+#[derive(Args)]
+pub struct Explore {
+    /// A .while program, a .graph file, or the name of a sample. Without one, pick a sample
+    pub program: Option<PathBuf>,
+    #[command(flatten)]
+    pub tests: Tests,
+    #[command(flatten)]
+    pub criteria: Criteria,
+    #[command(flatten)]
+    pub solver: Solver,
+    /// For an exercise: the solver gives no tests and no inputs
+    #[arg(long, help_heading = "Explorer")]
+    pub no_solver: bool,
+    /// Draw with ASCII only
+    #[arg(long, help_heading = "Explorer")]
+    pub ascii: bool,
+    /// Leave the mouse to the terminal, for copying
+    #[arg(long, help_heading = "Explorer")]
+    pub no_mouse: bool,
+}
+
+#[derive(Args)]
+pub struct Subject {
+    /// A .while program, a .graph file, or the name of a sample
+    pub program: PathBuf,
+    #[command(flatten)]
+    pub tests: Tests,
+}
+
+#[derive(Args)]
+pub struct Tests {
+    /// A test, such as 'a = 4, b = 6 => a = 2'. Repeatable
+    #[arg(short = 't', long = "test", value_name = "TEST", allow_hyphen_values = true)]
+    pub given: Vec<String>,
+    /// A .tests or .csv file, in place of the .tests file beside the program
+    #[arg(long = "tests", value_name = "FILE")]
+    pub file: Option<PathBuf>,
+    /// Only this set of the tests file
+    #[arg(long, value_name = "NAME")]
+    pub set: Option<String>,
+    /// Steps after which a run is out of steps
+    #[arg(long, value_name = "N", default_value_t = limits::STEPS, value_parser = positive())]
+    pub max_steps: usize,
+    /// Add a node `enter` that defines the inputs, as Ammann and Offutt do
+    #[arg(long)]
+    pub define_inputs: bool,
+}
+
+#[derive(Args)]
+pub struct Criteria {
+    /// A criterion, such as all-uses or k-paths:9. Repeatable [default: all-decisions]
+    #[arg(short = 'c', long = "criterion", value_name = "NAME", value_delimiter = ',')]
+    pub chosen: Vec<Criterion>,
+    /// How edge pairs, prime paths and du-paths may be toured
+    #[arg(long, value_name = "HOW", default_value = "direct", ignore_case = true)]
+    tour: Touring,
+    /// The most units that one criterion may have
+    #[arg(long, value_name = "N", default_value_t = limits::UNITS, value_parser = positive().range(1..1 << 31))]
+    max_units: usize,
+}
+
+#[derive(Args)]
+pub struct Solver {
+    /// Time for the whole solver job
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    pub timeout: Duration,
+    /// Each level gives the solver four times the budget of the one before
+    #[arg(long, value_name = "LEVEL", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=8))]
+    pub effort: u32,
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// csv writes the tests as a table that --tests reads
+    #[arg(long, default_value = "text")]
+    pub format: RunFormat,
+}
+
+#[derive(Args)]
+pub struct Measure {
+    #[command(flatten)]
+    pub subject: Subject,
+    #[command(flatten)]
+    pub criteria: Criteria,
+    #[command(flatten)]
+    pub solver: Solver,
+    /// Exit with 1 if a criterion is below this share of its feasible units
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    pub fail_under: Option<f64>,
+    /// In text, give the figures and leave out the units
+    #[arg(long)]
+    pub summary: bool,
+    /// csv is the matrix of units against tests
+    #[arg(long, default_value = "text")]
+    pub format: CoverFormat,
+}
+
+#[derive(Args)]
+pub struct Cover {
+    #[command(flatten)]
+    pub measure: Measure,
+    /// Ask the solver which gaps are infeasible
+    #[arg(long)]
+    pub prove: bool,
+}
+
+#[derive(Args)]
+pub struct Fill {
+    #[command(flatten)]
+    pub measure: Measure,
+    /// Add the new tests to the tests file
+    #[arg(long)]
+    pub write: bool,
+}
+
+#[derive(Args)]
+pub struct Graph {
+    #[command(flatten)]
+    pub subject: Subject,
+    #[arg(long, default_value = "text")]
+    pub format: GraphFormat,
+    /// In text, draw with ASCII only
+    #[arg(long)]
+    pub ascii: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum ListFormat {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum RunFormat {
+    Text,
+    Json,
+    Csv,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum CoverFormat {
+    Text,
+    Json,
+    Csv,
+    Html,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum GraphFormat {
+    Text,
+    Dot,
+    Svg,
+    Json,
+}
+
+impl Criteria {
+    pub fn rules(&self) -> Rules {
+        Rules { touring: self.tour, max_units: self.max_units }
+    }
+}
+
+fn positive() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..1 << 40)
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    text.trim_end_matches('s')
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("write seconds, such as 10 or 0.5")
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    text.trim_end_matches('%')
+        .parse()
+        .ok()
+        .filter(|percent| (0.0..=100.0).contains(percent))
+        .ok_or("write a number from 0 to 100")
+}

@@ -1,0 +1,243 @@
+//! What each subcommand does.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::Arc;
+
+use crossterm::style::Stylize;
+use indicatif::{ProgressBar, ProgressStyle};
+use itertools::Itertools;
+use serde_json::json;
+
+use super::arguments::{self, CoverFormat, GraphFormat, ListFormat, Measure, RunFormat, Subject};
+use super::load::{self, Source};
+use super::{Failure, Status, tell};
+use crate::base::text::count;
+use crate::base::{Cancel, files};
+use crate::coverage::{Criterion, Tally, Units};
+use crate::draw::{self, Cell, Ink, Look};
+use crate::language::{Budget, Input};
+use crate::report::{Report, Row, Tested};
+use crate::solver::{self, Event, Request, Target};
+use crate::suite::{DEFAULT_SET, Suite, TestLine};
+
+type Outcome = Result<Status, Failure>;
+
+/// A program, its suite, and the report that is being made of them.
+struct Job<'a> {
+    subject: &'a Subject,
+    source: Source,
+    suite: Suite,
+    report: Report,
+    keeps_traces: bool,
+}
+
+impl<'a> Job<'a> {
+    fn open(subject: &'a Subject, may_be_new: bool) -> Result<Self, Failure> {
+        let source = load::source(&subject.program, subject.tests.define_inputs)?;
+        let suite = subject.tests.suite(&source, may_be_new)?;
+        let (name, program) = (source.path.display().to_string(), source.program.clone());
+        let report = Report { name, source: source.text.clone(), program, tests: Vec::new(), criteria: Vec::new() };
+        Ok(Self { subject, source, suite, report, keeps_traces: false })
+    }
+
+    fn list(&mut self, criteria: &arguments::Criteria) -> Result<(), Failure> {
+        let chosen = if criteria.chosen.is_empty() { &[Criterion::default()][..] } else { &criteria.chosen };
+        for &criterion in chosen {
+            let units = Units::list(self.source.program.graph(), criterion, criteria.rules(), &Cancel::default());
+            let mut tally = units.map(|units| Tally::new(Arc::new(units)));
+            if let Ok(tally) = &mut tally {
+                let waivers = self.suite.waivers(&tally.units).into_iter();
+                let faults =
+                    waivers.filter_map(|(position, _, unit)| Some(unit.err()?.shifted(self.suite.offset_of(position))));
+                load::render(faults, &self.subject.tests.path(&self.source), &self.suite.text())?;
+                tally.set_waivers(self.suite.waived(&tally.units));
+            }
+            self.report.criteria.push((criterion, tally));
+        }
+        Ok(())
+    }
+
+    fn run_one(&mut self, line: &TestLine, set: Arc<str>) {
+        let Ok(test) = line.test.clone() else { return };
+        let criteria = self.report.tallies().map(|tally| tally.units.clone()).collect_vec();
+        let tested = Tested::new(&*self.source.program, &test, &criteria, &Budget::steps(self.subject.tests.max_steps));
+        let tested = Arc::new(if self.keeps_traces { tested } else { tested.without_trace() });
+        self.report.add(Row { text: line.text.clone(), set, by_solver: line.by_solver, test, tested });
+    }
+
+    fn run_all(&mut self) {
+        let suite = self.suite.clone();
+        suite
+            .tests(self.subject.tests.set.as_deref())
+            .for_each(|(position, line)| self.run_one(line, suite.lines()[position].set.clone()));
+    }
+
+    /// Settles the gaps, and returns tests for those that can be covered.
+    fn solve(&mut self, limits: &arguments::Solver) -> Vec<Input> {
+        let request = Request {
+            program: self.source.program.clone(),
+            targets: self.report.tallies().map(Target::from).collect(),
+            seeds: self.report.tests.iter().map(|row| row.test.input.clone()).collect(),
+            max_steps: self.subject.tests.max_steps,
+            effort: limits.effort,
+            timeout: limits.timeout,
+        };
+        let style = ProgressStyle::with_template("solving {bar:30} {human_pos} of {human_len} units decided");
+        let bar = ProgressBar::new(0).with_style(style.expect("the template is valid"));
+        let mut tallies = self.report.tallies_mut().collect_vec();
+        let tests = solver::solve(request, &Cancel::default(), |event| match event {
+            Event::Gap { target, unit, gap } => tallies[target].settle(unit, Some(gap)),
+            Event::Progress { decided, total } => bar.update(|state| {
+                state.set_len(total as u64);
+                state.set_pos(decided as u64);
+            }),
+            Event::Witness(_) => {}
+        });
+        bar.finish_and_clear();
+        tests
+    }
+
+    /// Adds the tests that the file does not have yet: those from `-t`, and the last `new`.
+    fn save(&self, new: usize) -> Result<(), Failure> {
+        let (tests, program) = (&self.subject.tests, &*self.source.program);
+        let (path, mut stored) = (tests.path(&self.source), tests.stored(&self.source, true)?);
+        let known: Vec<_> = stored.tests(tests.set.as_deref()).filter_map(|(_, line)| line.test.clone().ok()).collect();
+        let rows = &self.report.tests[self.report.tests.len().saturating_sub(new + tests.given.len())..];
+        let rows = rows.iter().filter(|row| !known.contains(&row.test)).collect_vec();
+        for row in &rows {
+            stored.add(tests.set.as_deref(), &row.text, row.by_solver, program);
+        }
+        if !rows.is_empty() {
+            files::write(&path, &stored.text())?;
+        }
+        tell(format_args!("added {} to {}", count(rows.len(), "test"), path.display()));
+        Ok(())
+    }
+
+    fn status(&self) -> Status {
+        match self.report.failed_expectations() {
+            0 => Status::Done,
+            failed => {
+                tell(format_args!("{} failed", count(failed, "expectation")));
+                Status::DemandNotMet
+            }
+        }
+    }
+
+    fn finish(&self, measure: &Measure, new: usize, out: &mut dyn Write) -> Outcome {
+        match measure.format {
+            CoverFormat::Text => self.report.write_coverage(out, new, measure.summary),
+            CoverFormat::Json => self.report.write_json(out),
+            CoverFormat::Csv => self.report.write_matrix_csv(out),
+            CoverFormat::Html => self.report.write_html(out),
+        }?;
+        out.flush()?;
+        let mut status = self.status();
+        for (criterion, tally) in &self.report.criteria {
+            match (tally.as_ref().map(Tally::figure), measure.fail_under) {
+                (Err(refusal), _) => {
+                    tell(format_args!("error: {refusal}"));
+                    status = Status::BadInput;
+                }
+                (Ok(figure), Some(least)) if 100.0 * (figure.covered as f64) < least * figure.feasible() as f64 => {
+                    tell(format_args!(
+                        "{criterion} is at {}% of feasible, under {least}%",
+                        figure.percent_of_feasible()
+                    ));
+                    status = status.max(Status::DemandNotMet);
+                }
+                _ => {}
+            }
+        }
+        Ok(status)
+    }
+}
+
+pub fn run(arguments: arguments::Run, out: &mut dyn Write) -> Outcome {
+    let mut job = Job::open(&arguments.subject, false)?;
+    job.keeps_traces = arguments.format != RunFormat::Csv;
+    job.run_all();
+    if job.report.tests.is_empty() {
+        tell(format_args!(
+            "there are no tests; give one with -t, or write {}",
+            arguments.subject.tests.path(&job.source).display()
+        ));
+    }
+    match arguments.format {
+        RunFormat::Text => job.report.write_runs(out),
+        RunFormat::Json => job.report.write_json(out),
+        RunFormat::Csv => job.report.write_tests_csv(out),
+    }?;
+    out.flush()?;
+    Ok(job.status())
+}
+
+pub fn cover(arguments::Cover { measure, prove }: arguments::Cover, out: &mut dyn Write) -> Outcome {
+    let mut job = Job::open(&measure.subject, false)?;
+    job.list(&measure.criteria)?;
+    job.run_all();
+    if prove {
+        job.solve(&measure.solver);
+    }
+    job.finish(&measure, 0, out)
+}
+
+pub fn fill(arguments::Fill { measure, write }: arguments::Fill, out: &mut dyn Write) -> Outcome {
+    let mut job = Job::open(&measure.subject, write)?;
+    job.list(&measure.criteria)?;
+    job.run_all();
+    let (program, inputs) = (job.source.program.clone(), job.solve(&measure.solver));
+    let set: Arc<str> = measure.subject.tests.set.as_deref().unwrap_or(DEFAULT_SET).into();
+    for input in &inputs {
+        job.run_one(&TestLine::new(&input.spell(program.graph()), true, &*program), set.clone());
+    }
+    // The report comes first, so that a failed save does not lose what was found.
+    let status = job.finish(&measure, inputs.len(), out)?;
+    if write {
+        job.save(inputs.len())?;
+    }
+    Ok(status)
+}
+
+pub fn graph(arguments: arguments::Graph, out: &mut dyn Write) -> Outcome {
+    let mut job = Job::open(&arguments.subject, false)?;
+    job.run_all();
+    let (graph, reached) = (job.source.program.graph(), job.report.footprint());
+    let look = Look { covered: reached.as_ref(), lit: None };
+    let has_colour = io::stdout().is_terminal() && !crate::tui::wants_no_colour();
+    let decorate =
+        |cell: Cell, symbol: char| match (cell.ink, if arguments.ascii { draw::to_ascii(symbol) } else { symbol }) {
+            (Ink::EdgeLabel(Some(true)), symbol) if has_colour => symbol.dark_blue().bold().to_string(),
+            (Ink::EdgeLabel(Some(false)), symbol) if has_colour => symbol.dark_red().bold().to_string(),
+            (_, symbol) => symbol.to_string(),
+        };
+    let picture = match arguments.format {
+        GraphFormat::Text => draw::text(graph, look, decorate),
+        GraphFormat::Dot => Ok(draw::dot(graph, look)),
+        GraphFormat::Svg => draw::svg(graph, look),
+        GraphFormat::Json => return Ok(job.report.write_graph_json(out).map(|()| Status::Done)?),
+    };
+    out.write_all(picture.map_err(|refusal| Failure::Message(refusal.to_string()))?.as_bytes())?;
+    Ok(Status::Done)
+}
+
+pub fn criteria(format: ListFormat, out: &mut dyn Write) -> Outcome {
+    let kinds = Criterion::all().map(|criterion| criterion.kind);
+    if format == ListFormat::Json {
+        let rows = kinds.map(|it| json!({ "name": it.pattern(), "abbreviation": it.abbreviation, "needs_program": it.needs_program, "definition": it.definition() }));
+        writeln!(out, "{}", json!({ "version": 1, "criteria": rows.collect_vec() }))?;
+    } else {
+        for kind in kinds {
+            let short = kind
+                .abbreviation
+                .map(|short| kind.bound.map_or(short.into(), |(letter, _)| format!("{letter}-{short}")));
+            let definition = textwrap::wrap(&kind.definition(), 53).join(&format!("\n{:27}", ""));
+            writeln!(out, "{:20} {:5} {definition}", kind.pattern(), short.unwrap_or_default())?;
+        }
+    }
+    Ok(Status::Done)
+}
+
+pub fn explore(_: arguments::Explore) -> Outcome {
+    Ok(Status::Done)
+}

@@ -1,0 +1,102 @@
+//! From arguments to a program and its tests, or to an error that names the place.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::Failure;
+use super::arguments::Tests;
+use crate::base::text::series;
+use crate::base::{Diagnostic, files};
+use crate::language::{Language, Program};
+use crate::samples;
+use crate::suite::{self, Format, Line, Suite};
+
+/// The most faults of one file that are shown.
+const FAULTS_SHOWN: usize = 10;
+
+pub struct Source {
+    pub path: PathBuf,
+    pub text: Arc<str>,
+    pub program: Arc<dyn Program>,
+    /// If there is no such file, the built-in sample that stands in for it.
+    pub sample: Option<&'static samples::Sample>,
+}
+
+pub fn render(faults: impl IntoIterator<Item = Diagnostic>, origin: &Path, text: &str) -> Result<(), Failure> {
+    let mut faults = faults.into_iter();
+    let mut reports =
+        faults.by_ref().take(FAULTS_SHOWN).map(|fault| fault.render(&origin.display().to_string(), text)).collect_vec();
+    reports.extend(Some(faults.count()).filter(|&more| more > 0).map(|more| format!("and {more} more")));
+    if reports.is_empty() { Ok(()) } else { Err(Failure::Rendered(reports.join("\n\n"))) }
+}
+
+pub fn source(path: &Path, define_inputs: bool) -> Result<Source, Failure> {
+    let sample = path.to_str().and_then(samples::find).filter(|_| !path.exists());
+    let path = sample.map_or(path, |sample| Path::new(sample.file)).to_owned();
+    let sample = sample.filter(|_| !path.exists());
+    if path.extension().is_some_and(|extension| extension == "py" || extension == "tests") {
+        return Err(Failure::Message(format!(
+            "{} is not a WHILE program or a bare graph; give a .while or a .graph file",
+            path.display()
+        )));
+    }
+    let text = sample.map_or_else(|| files::read(&path), |sample| Ok(sample.source.into()))?;
+    let program = Language::of(&path).compile(&text, define_inputs);
+    let program = program.map_err(|fault| Failure::Rendered(fault.render(&path.display().to_string(), &text)))?;
+    Ok(Source { path, text: text.into(), program, sample })
+}
+
+impl Tests {
+    /// The file that tests are saved to.
+    pub fn path(&self, source: &Source) -> PathBuf {
+        self.file.clone().unwrap_or_else(|| suite::beside(&source.path))
+    }
+
+    /// The tests file as it is on disk. One that is named must be there, unless it `may_be_new`.
+    pub fn stored(&self, source: &Source, may_be_new: bool) -> Result<Suite, Failure> {
+        let path = self.path(source);
+        let text = if self.file.is_some() && !may_be_new {
+            files::read(&path)?
+        } else {
+            files::read_if_present(&path)?.unwrap_or_default()
+        };
+        Ok(Suite::parse(&text, Format::of(&path), &*source.program))
+    }
+
+    /// Whether the tests file counts. With `-t` alone it does not.
+    pub fn reads_file(&self) -> bool {
+        self.file.is_some() || self.given.is_empty()
+    }
+
+    /// The lines given with `-t`.
+    pub fn lines(&self, source: &Source) -> Result<Vec<Line>, Failure> {
+        let set = self.set.as_deref().unwrap_or(suite::DEFAULT_SET).into();
+        let read = |text: &String| {
+            let text = if text.trim().is_empty() { "()".into() } else { text.replace(['\n', '\r'], " ") };
+            let line = Line::read(&text, &set, &*source.program);
+            render(line.fault(), Path::new("--test"), &text).map(|()| line)
+        };
+        self.given.iter().map(read).collect()
+    }
+
+    /// The file's tests and then those given with `-t`, all of them sound.
+    pub fn suite(&self, source: &Source, may_be_new: bool) -> Result<Suite, Failure> {
+        let mut suite = if self.reads_file() { self.stored(source, may_be_new)? } else { Suite::default() };
+        render(suite.faults(), &self.path(source), &suite.text())?;
+        let sets = suite.sets();
+        if let Some(set) = self.set.as_ref().filter(|_| !may_be_new && self.reads_file())
+            && !suite.lines().iter().any(|line| line.is_in(Some(set)))
+        {
+            let known = if sets.is_empty() {
+                "it has no tests".into()
+            } else {
+                format!("it has {}", series(sets.iter().map(|it| format!("`{it}`")), "and"))
+            };
+            return Err(Failure::Message(format!("{} has no set `{set}`; {known}", self.path(source).display())));
+        }
+        self.lines(source)?.into_iter().for_each(|line| suite.push(line));
+        Ok(suite)
+    }
+}

@@ -1,0 +1,77 @@
+//! Arguments in, reports and an exit status out.
+
+mod arguments;
+mod commands;
+mod load;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::base::files::FileError;
+use crate::base::text::printable;
+use arguments::{Arguments, Command};
+
+/// Why a command could not do its work. The exit status is 2.
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    /// Already laid out, with the line and the place.
+    #[error("{0}")]
+    Rendered(String),
+    #[error("error: {}", printable(.0))]
+    Message(String),
+    #[error("error: {}", printable(&.0.to_string()))]
+    File(#[from] FileError),
+    #[error("error: {0}")]
+    Io(#[from] io::Error),
+}
+
+/// How a command that did its work ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Done = 0,
+    DemandNotMet = 1,
+    BadInput = 2,
+}
+
+/// Standard output, where a reader that has gone away is not an error and does not change the exit status.
+struct Output(io::StdoutLock<'static>);
+
+fn unless_closed<T>(result: io::Result<T>, pretended: T) -> io::Result<T> {
+    if result.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) { Ok(pretended) } else { result }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(self.0.write(bytes), bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(self.0.flush(), ())
+    }
+}
+
+/// Says something on standard error, which may be closed too.
+fn tell(message: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let result = match arguments.command {
+        None => commands::explore(arguments.explorer),
+        Some(command) => {
+            let out = &mut BufWriter::with_capacity(1 << 16, Output(io::stdout().lock()));
+            let status = match command {
+                Command::Run(arguments) => commands::run(arguments, out),
+                Command::Cover(arguments) => commands::cover(arguments, out),
+                Command::Fill(arguments) => commands::fill(arguments, out),
+                Command::Graph(arguments) => commands::graph(arguments, out),
+                Command::Criteria { format } => commands::criteria(format, out),
+            };
+            out.flush().map_err(Failure::from).and(status)
+        }
+    };
+    ExitCode::from(result.inspect_err(|failure| tell(failure)).unwrap_or(Status::BadInput) as u8)
+}

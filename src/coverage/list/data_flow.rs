@@ -1,0 +1,115 @@
+//! Criteria about definitions and their uses.
+
+use rustc_hash::FxHashSet;
+
+use super::walk::Route;
+use super::{Listed, Lister, Refusal};
+use crate::coverage::{Goal, Use};
+use crate::graph::{Graph, NodeId, VarId};
+
+/// One variable: where it is defined, and where its value can still be used.
+struct Flows<'a> {
+    graph: &'a Graph,
+    variable: VarId,
+    definitions: &'a [NodeId],
+    /// The nodes from whose end a clear path leads to a use. Searches go nowhere else, so they have no dead ends.
+    live_after: FxHashSet<NodeId>,
+}
+
+impl Flows<'_> {
+    /// The uses that a step along an edge arrives at.
+    fn uses_on(&self, from: NodeId, to: NodeId) -> impl Iterator<Item = Use> + use<> {
+        let on_edge = self.graph.edge(from, to).is_some_and(|edge| edge.uses.contains(&self.variable));
+        let at_node = self.graph.node(to).uses.contains(&self.variable);
+        on_edge.then_some(Use::Edge(from, to)).into_iter().chain(at_node.then_some(Use::Node(to)))
+    }
+
+    fn passes(&self, node: NodeId) -> bool {
+        self.live_after.contains(&node) && !self.graph.node(node).kills(self.variable)
+    }
+
+    fn uses_of(&self, definition: NodeId, list: &mut Lister) -> Result<Vec<Use>, Refusal> {
+        let (mut uses, mut seen, mut stack) = (Vec::new(), FxHashSet::default(), vec![definition]);
+        while let Some(from) = stack.pop() {
+            list.step()?;
+            for to in self.graph.successors(from) {
+                uses.extend(self.uses_on(from, to));
+                if self.passes(to) && seen.insert(to) {
+                    stack.push(to);
+                }
+            }
+        }
+        uses.sort_unstable();
+        uses.dedup();
+        Ok(uses)
+    }
+}
+
+/// Calls `each` for every definition that has a clear path to a use, and notes the others.
+fn each_definition(list: &mut Lister, mut each: impl FnMut(&mut Lister, &Flows, NodeId) -> Listed) -> Listed {
+    let graph = list.graph;
+    let mut definitions = vec![Vec::new(); graph.variables.len()];
+    let mut before_uses = definitions.clone();
+    for node in graph.node_ids() {
+        graph.node(node).definitions.iter().for_each(|definition| definitions[definition.variable].push(node));
+        graph.node(node).uses.iter().for_each(|&variable| before_uses[variable].extend(graph.predecessors(node)));
+        graph.edges_from(node).flat_map(|(_, edge)| &edge.uses).for_each(|&variable| before_uses[variable].push(node));
+    }
+    let mut variables: Vec<VarId> = (0..definitions.len()).filter(|&it| !definitions[it].is_empty()).collect();
+    variables.sort_by_key(|&variable| &graph.variables[variable]);
+    for variable in variables {
+        let mut stack = std::mem::take(&mut before_uses[variable]);
+        let mut live_after = FxHashSet::default();
+        while let Some(node) = stack.pop() {
+            list.step()?;
+            if live_after.insert(node) && !graph.node(node).kills(variable) {
+                stack.extend(graph.predecessors(node));
+            }
+        }
+        let flows = Flows { graph, variable, definitions: &definitions[variable], live_after };
+        for &definition in flows.definitions {
+            if flows.live_after.contains(&definition) {
+                each(list, &flows, definition)?;
+            } else {
+                list.notes.push(format!("{}:{} is never used", graph.variables[variable], graph.name(definition)));
+            }
+        }
+    }
+    Ok(())
+}
+
+pub fn definitions(list: &mut Lister) -> Listed {
+    each_definition(list, |list, flows, definition| {
+        list.add(Goal::Flow { variable: flows.variable, definition, to: Use::Any })
+    })
+}
+
+pub fn uses(list: &mut Lister) -> Listed {
+    each_definition(list, |list, flows, definition| {
+        let uses = flows.uses_of(definition, list)?;
+        list.add_all(uses.into_iter().map(|to| Goal::Flow { variable: flows.variable, definition, to }))
+    })
+}
+
+pub fn du_paths(list: &mut Lister) -> Listed {
+    let graph = list.graph;
+    clear_paths(list, |route, next| route.keeps_to(graph, next, 1))
+}
+
+pub fn simple_du_paths(list: &mut Lister) -> Listed {
+    clear_paths(list, Route::stays_simple)
+}
+
+fn clear_paths(list: &mut Lister, allows: impl Fn(&Route, NodeId) -> bool) -> Listed {
+    let mut route = Route::new(list.graph);
+    each_definition(list, |list, flows, definition| {
+        route.walk(list, definition, &allows, |route, list| {
+            let [.., from, to] = route.nodes[..] else { return Ok(true) };
+            if flows.uses_on(from, to).next().is_some() {
+                let path = route.store(list);
+                list.add(Goal::Tour { path, variable: Some(flows.variable) })?;
+            }
+            Ok(flows.passes(to))
+        })
+    })
+}

@@ -1,0 +1,144 @@
+//! From a trace to the units that it covers, in one pass for each criterion.
+
+mod flows;
+mod loose_tours;
+mod recent;
+mod tours;
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+
+use super::{Goal, PathId, Touring, Trips, UnitId, Units};
+use crate::graph::{Evaluation, NodeId, Trace};
+
+/// What matching works out once for a criterion, all of whose goals are of one kind.
+#[derive(Debug)]
+pub enum Matcher {
+    Nothing,
+    Reach(UnitsByNode),
+    Tours(PathEnds, tours::Automaton),
+    LooseTours(PathEnds),
+    Whole(PathEnds),
+    Flows(flows::Table),
+    Trips(UnitsByNode),
+    Evaluations(UnitsByNode),
+    Failures(UnitsByNode),
+}
+
+/// Each node's first unit. Its others follow in the order in which `list` adds them.
+type UnitsByNode = Vec<Option<UnitId>>;
+
+/// The units that end at each path of the trie.
+#[derive(Debug)]
+pub struct PathEnds {
+    present: FixedBitSet,
+    sorted: Vec<(PathId, UnitId)>,
+}
+
+impl PathEnds {
+    fn new(units: &Units) -> Self {
+        let mut present = FixedBitSet::with_capacity(units.paths.size());
+        let mut sorted = Vec::with_capacity(units.len());
+        for unit in units.all() {
+            if let Goal::Tour { path, .. } | Goal::Whole(path) = units.goal(unit) {
+                present.insert(path.index());
+                sorted.push((path, unit));
+            }
+        }
+        sorted.sort_unstable();
+        Self { present, sorted }
+    }
+
+    fn at(&self, path: PathId) -> impl Iterator<Item = UnitId> + '_ {
+        let from = match self.present.contains(path.index()) {
+            true => self.sorted.partition_point(|&(end, _)| end < path),
+            false => self.sorted.len(),
+        };
+        self.sorted[from..].iter().take_while(move |&&(end, _)| end == path).map(|&(_, unit)| unit)
+    }
+}
+
+impl Matcher {
+    pub fn new(units: &Units) -> Self {
+        let by_node = || {
+            let mut first = vec![None; units.graph.node_count()];
+            units.all().rev().for_each(|unit| first[units.nodes(unit)[0]] = Some(unit));
+            first
+        };
+        match units.goals.first() {
+            None => Self::Nothing,
+            Some(Goal::Reach(_)) => Self::Reach(by_node()),
+            Some(Goal::Tour { .. }) if units.touring == Touring::Direct => {
+                Self::Tours(PathEnds::new(units), tours::Automaton::new(&units.paths))
+            }
+            Some(Goal::Tour { .. }) => Self::LooseTours(PathEnds::new(units)),
+            Some(Goal::Whole(_)) => Self::Whole(PathEnds::new(units)),
+            Some(Goal::Flow { .. }) => Self::Flows(flows::Table::new(units)),
+            Some(Goal::Trips { .. }) => Self::Trips(by_node()),
+            Some(Goal::Evaluate { .. }) => Self::Evaluations(by_node()),
+            Some(Goal::Fail { .. }) => Self::Failures(by_node()),
+        }
+    }
+
+    pub fn covered(&self, units: &Units, trace: &Trace) -> Vec<UnitId> {
+        let mut covered = FixedBitSet::with_capacity(units.len());
+        let mut cover = |unit: UnitId| covered.insert(unit as usize);
+        match self {
+            Self::Nothing => {}
+            Self::Reach(first) => {
+                let nodes = trace.distinct_stretches().flat_map(|(_, stretch)| stretch.nodes());
+                nodes.filter_map(|node| first[node]).for_each(cover);
+            }
+            Self::Tours(ends, automaton) => {
+                automaton.scan(&units.paths, trace, |path| ends.at(path).for_each(&mut cover))
+            }
+            Self::LooseTours(ends) => loose_tours::scan(units, ends, trace, cover),
+            Self::Whole(ends) => {
+                let path = trace.nodes().try_fold(PathId::EMPTY, |path, node| units.paths.child(path, node));
+                path.into_iter().flat_map(|path| ends.at(path)).for_each(cover);
+            }
+            Self::Flows(table) => table.scan(&units.graph, trace, cover),
+            Self::Trips(first) => {
+                trips(units, trace, |head, trips| first[head].map(|unit| cover(unit + trips as UnitId)))
+            }
+            Self::Evaluations(first) => evaluations(units, trace, first, cover),
+            Self::Failures(first) => {
+                let unit = || Some(first[trace.last()?]? + trace.hazard? as UnitId);
+                unit().into_iter().for_each(cover);
+            }
+        }
+        covered.ones().map(|unit| unit as UnitId).collect()
+    }
+}
+
+fn trips(units: &Units, trace: &Trace, mut seen: impl FnMut(NodeId, Trips) -> Option<()>) {
+    let mut started: FxHashMap<NodeId, usize> = FxHashMap::default();
+    let mut at_head = None;
+    for node in trace.nodes() {
+        if let Some(each) = std::mem::replace(&mut at_head, units.graph.loop_at(node)) {
+            let count = started.entry(each.head).or_default();
+            match (each.contains(node), *count) {
+                (false, 0) => seen(each.head, Trips::None),
+                (false, 1) => seen(each.head, Trips::One),
+                (true, 1) => seen(each.head, Trips::Many),
+                _ => None,
+            };
+            *count = if each.contains(node) { *count + 1 } else { 0 };
+        }
+    }
+}
+
+fn evaluations(units: &Units, trace: &Trace, first: &UnitsByNode, mut cover: impl FnMut(UnitId)) {
+    for (node, way) in trace.ways(&units.graph) {
+        let Some(first) = first[node] else { continue };
+        let Goal::Evaluate { evaluation, .. } = units.goal(first) else { continue };
+        let decision = units.decision(node);
+        let with_value = |condition: usize| way[condition].map(|value| 2 * condition + usize::from(!value));
+        let offsets: Vec<usize> = match evaluation {
+            Evaluation::Way(_) => vec![decision.number_of(&way)],
+            Evaluation::Condition(..) => (0..way.len()).filter_map(with_value).collect(),
+            Evaluation::Unmasked(..) => decision.decide(&way).1.into_iter().filter_map(with_value).collect(),
+        };
+        offsets.into_iter().for_each(|offset| cover(first + offset as UnitId));
+    }
+}

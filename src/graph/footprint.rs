@@ -1,0 +1,46 @@
+use fixedbitset::FixedBitSet;
+use petgraph::graph::NodeIndex;
+
+use super::{Graph, NodeId, Trace};
+
+/// The nodes and edges that some traces hold.
+#[derive(Clone, Debug, Default)]
+pub struct Footprint {
+    nodes: FixedBitSet,
+    edges: FixedBitSet,
+}
+
+fn edge_number(graph: &Graph, from: NodeId, to: NodeId) -> Option<usize> {
+    graph.links.find_edge(NodeIndex::new(from), NodeIndex::new(to)).map(|edge| edge.index())
+}
+
+impl Footprint {
+    pub fn of(graph: &Graph, trace: &Trace) -> Self {
+        let mut footprint = Self::default();
+        for (mut before, stretch) in trace.distinct_stretches() {
+            for node in stretch.nodes() {
+                footprint.add_node(node);
+                let edge = before.replace(node).and_then(|from| edge_number(graph, from, node));
+                edge.into_iter().for_each(|edge| footprint.edges.grow_and_insert(edge));
+            }
+        }
+        footprint
+    }
+
+    pub fn add_node(&mut self, node: NodeId) {
+        self.nodes.grow_and_insert(node);
+    }
+
+    pub fn add(&mut self, other: &Footprint) {
+        self.nodes.union_with(&other.nodes);
+        self.edges.union_with(&other.edges);
+    }
+
+    pub fn has_node(&self, node: NodeId) -> bool {
+        self.nodes.contains(node)
+    }
+
+    pub fn has_edge(&self, graph: &Graph, from: NodeId, to: NodeId) -> bool {
+        edge_number(graph, from, to).is_some_and(|edge| self.edges.contains(edge))
+    }
+}

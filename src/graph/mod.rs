@@ -1,0 +1,141 @@
+//! Control-flow graphs and traces through them. Nothing here knows a language.
+
+mod decision;
+mod footprint;
+mod node;
+mod structure;
+mod trace;
+
+use itertools::Itertools;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::EdgeRef;
+use petgraph::{Direction, algo};
+
+pub use decision::{Decision, Evaluation, Logic, Next, Way};
+pub use footprint::Footprint;
+pub use node::{Definition, Edge, Hazard, HazardKind, Node, Role};
+pub use structure::{Loop, Shape, Structure};
+pub use trace::{ConditionValue, Stretch, Trace};
+
+/// A node's position in its graph. In a program, nodes are in source order.
+pub type NodeId = usize;
+/// A variable's position in [`Graph::variables`].
+pub type VarId = usize;
+
+#[derive(Clone, Debug)]
+pub struct Graph {
+    links: DiGraph<Node, Edge>,
+    pub entries: Vec<NodeId>,
+    pub exits: Vec<NodeId>,
+    pub variables: Vec<String>,
+    /// How a program's blocks nest. A bare graph has none.
+    pub structure: Option<Structure>,
+}
+
+impl Graph {
+    /// Each node's successors keep the order of `edges`.
+    pub fn new(nodes: Vec<Node>, edges: Vec<(NodeId, NodeId, Edge)>, variables: Vec<String>) -> Self {
+        let mut links = DiGraph::with_capacity(nodes.len(), edges.len());
+        for node in nodes {
+            links.add_node(node);
+        }
+        // petgraph lists a node's newest edge first.
+        for (from, to, edge) in edges.into_iter().rev() {
+            links.add_edge(NodeIndex::new(from), NodeIndex::new(to), edge);
+        }
+        Self { links, entries: Vec::new(), exits: Vec::new(), variables, structure: None }
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.links.node_count()
+    }
+
+    pub fn node_ids(&self) -> std::ops::Range<NodeId> {
+        0..self.node_count()
+    }
+
+    #[inline]
+    pub fn node(&self, node: NodeId) -> &Node {
+        &self.links[NodeIndex::new(node)]
+    }
+
+    pub fn name(&self, node: NodeId) -> &str {
+        &self.node(node).name
+    }
+
+    /// A path as people write it: `0-1-6`.
+    pub fn spell(&self, path: impl IntoIterator<Item = NodeId>) -> String {
+        path.into_iter().map(|node| self.name(node)).join("-")
+    }
+
+    #[inline]
+    pub fn successors(&self, node: NodeId) -> impl Iterator<Item = NodeId> + Clone + '_ {
+        self.links.neighbors(NodeIndex::new(node)).map(NodeIndex::index)
+    }
+
+    pub fn predecessors(&self, node: NodeId) -> impl Iterator<Item = NodeId> + Clone + '_ {
+        self.links.neighbors_directed(NodeIndex::new(node), Direction::Incoming).map(NodeIndex::index)
+    }
+
+    pub fn edges_from(&self, node: NodeId) -> impl Iterator<Item = (NodeId, &Edge)> {
+        self.links.edges(NodeIndex::new(node)).map(|edge| (edge.target().index(), edge.weight()))
+    }
+
+    /// Every edge, by source node.
+    pub fn edges(&self) -> impl Iterator<Item = (NodeId, NodeId, &Edge)> {
+        self.node_ids().flat_map(|from| self.edges_from(from).map(move |(to, edge)| (from, to, edge)))
+    }
+
+    pub fn edge(&self, from: NodeId, to: NodeId) -> Option<&Edge> {
+        self.edges_from(from).find(|&(target, _)| target == to).map(|(_, edge)| edge)
+    }
+
+    /// The value of the decision at `from` that leads to `to`.
+    pub fn branch(&self, from: NodeId, to: NodeId) -> Option<bool> {
+        self.edge(from, to)?.branch
+    }
+
+    /// Where the decision at `node` leads when it comes out as `value`.
+    pub fn branch_target(&self, node: NodeId, value: bool) -> Option<NodeId> {
+        self.edges_from(node).find(|(_, edge)| edge.branch == Some(value)).map(|(to, _)| to)
+    }
+
+    pub fn is_decision(&self, node: NodeId) -> bool {
+        self.successors(node).nth(1).is_some()
+    }
+
+    /// The loops, outer before inner. A bare graph has none.
+    pub fn loops(&self) -> &[Loop] {
+        self.structure.as_ref().map_or(&[], |structure| &structure.loops)
+    }
+
+    /// The loop whose condition is `head`.
+    #[inline]
+    pub fn loop_at(&self, head: NodeId) -> Option<Loop> {
+        self.node(head).loop_end.map(|last| Loop { head, last })
+    }
+
+    /// For each node, the number of its strongly connected component.
+    pub fn components(&self) -> Vec<usize> {
+        let mut component = vec![0; self.node_count()];
+        for (number, members) in algo::kosaraju_scc(&self.links).into_iter().enumerate() {
+            for member in members {
+                component[member.index()] = number;
+            }
+        }
+        component
+    }
+
+    /// For each node, the fewest edges from it to one of `targets`, if there is a way.
+    pub fn distances_to(&self, targets: &[NodeId]) -> Vec<Option<usize>> {
+        let mut distances = vec![None; self.node_count()];
+        let mut queue: std::collections::VecDeque<_> = targets.iter().map(|&target| (target, 0)).collect();
+        while let Some((node, distance)) = queue.pop_front() {
+            if distances[node].is_none() {
+                distances[node] = Some(distance);
+                queue.extend(self.predecessors(node).map(|before| (before, distance + 1)));
+            }
+        }
+        distances
+    }
+}

@@ -1,0 +1,100 @@
+use super::{Decision, NodeId, VarId};
+use crate::base::Span;
+
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    /// What unit ids call the node: its number or label.
+    pub name: String,
+    /// The statement or condition, in the plain spelling.
+    pub text: String,
+    pub role: Role,
+    /// Where the source says it. Empty for a node that the source only implies.
+    pub span: Span,
+    pub definitions: Vec<Definition>,
+    pub uses: Vec<VarId>,
+    pub decision: Option<Box<Decision>>,
+    /// If the node is a loop's condition, the last node of the body.
+    pub loop_end: Option<NodeId>,
+    /// The places in the node where a run can fail, in the order of evaluation.
+    pub hazards: Vec<Hazard>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    Statement,
+    Assignment,
+    /// The added node that defines the inputs.
+    Enter,
+    Exit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Definition {
+    pub variable: VarId,
+    /// False for a store into one item, which leaves earlier definitions clear.
+    pub kills: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Edge {
+    /// The value of the decision that takes this edge.
+    pub branch: Option<bool>,
+    pub uses: Vec<VarId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Hazard {
+    pub kind: HazardKind,
+    /// The expression that can fail.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HazardKind {
+    Assert,
+    Division,
+    Index,
+    Length,
+}
+
+impl Node {
+    pub fn defines(&self, variable: VarId) -> bool {
+        self.definitions.iter().any(|definition| definition.variable == variable)
+    }
+
+    /// Whether a path through this node stops being clear for `variable`.
+    pub fn kills(&self, variable: VarId) -> bool {
+        self.definitions.contains(&Definition { variable, kills: true })
+    }
+
+    /// The name and the text together.
+    pub fn label(&self) -> String {
+        if self.text.is_empty() || self.text == self.name {
+            self.name.clone()
+        } else {
+            format!("{} {}", self.name, self.text)
+        }
+    }
+}
+
+impl HazardKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Assert => "assert",
+            Self::Division => "division",
+            Self::Index => "index",
+            Self::Length => "length",
+        }
+    }
+
+    /// What has gone wrong when a run fails here.
+    pub fn fault(self) -> &'static str {
+        match self {
+            Self::Assert => "false assert",
+            Self::Division => "division by zero",
+            Self::Index => "index out of range",
+            Self::Length => "negative length",
+        }
+    }
+}

@@ -1,0 +1,60 @@
+use super::NodeId;
+
+/// How the blocks of a structured program nest.
+#[derive(Clone, Debug)]
+pub struct Structure {
+    pub shapes: Vec<Shape>,
+    /// By their heads, so outer before inner.
+    pub loops: Vec<Loop>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Shape {
+    Step(NodeId),
+    /// An `if` and its `elif`s, each with its block. `otherwise` is empty where there is no `else`.
+    Choice {
+        arms: Vec<(NodeId, Vec<Shape>)>,
+        otherwise: Vec<Shape>,
+    },
+    Loop {
+        head: NodeId,
+        body: Vec<Shape>,
+    },
+}
+
+/// A loop is the nodes `head..=last`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Loop {
+    pub head: NodeId,
+    pub last: NodeId,
+}
+
+impl Loop {
+    #[inline]
+    pub fn contains(self, node: NodeId) -> bool {
+        self.head <= node && node <= self.last
+    }
+
+    pub fn nodes(self) -> std::ops::RangeInclusive<NodeId> {
+        self.head..=self.last
+    }
+}
+
+impl Shape {
+    pub fn first(&self) -> NodeId {
+        match self {
+            Shape::Step(node) | Shape::Loop { head: node, .. } => *node,
+            Shape::Choice { arms, .. } => arms[0].0,
+        }
+    }
+
+    pub fn last(&self) -> NodeId {
+        let block = match self {
+            Shape::Step(node) => return *node,
+            Shape::Loop { body, .. } => body,
+            Shape::Choice { arms, otherwise } if otherwise.is_empty() => &arms[arms.len() - 1].1,
+            Shape::Choice { otherwise, .. } => otherwise,
+        };
+        block.last().map_or(self.first(), Shape::last)
+    }
+}

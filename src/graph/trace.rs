@@ -1,0 +1,131 @@
+use itertools::Itertools;
+
+use super::{Graph, Next, NodeId, Way};
+
+/// The nodes `first..=last`, visited one after another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Stretch {
+    pub first: u32,
+    pub last: u32,
+}
+
+/// A condition of a decision was evaluated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ConditionValue {
+    pub node: u32,
+    /// Twice the condition's number, plus one if it was true.
+    pub code: u32,
+}
+
+/// What a run did. Nodes are in source order, so recording only the jumps keeps it short.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Trace {
+    pub stretches: Vec<Stretch>,
+    pub conditions: Vec<ConditionValue>,
+    /// How many nodes it holds.
+    pub steps: usize,
+    /// If the run failed at one of its last node's hazards, which.
+    pub hazard: Option<usize>,
+}
+
+impl Stretch {
+    #[inline]
+    pub fn nodes(self) -> std::ops::Range<NodeId> {
+        self.first as NodeId..self.last as NodeId + 1
+    }
+}
+
+impl ConditionValue {
+    pub fn condition(self) -> usize {
+        (self.code >> 1) as usize
+    }
+
+    pub fn value(self) -> bool {
+        self.code & 1 == 1
+    }
+}
+
+impl FromIterator<NodeId> for Trace {
+    fn from_iter<T: IntoIterator<Item = NodeId>>(nodes: T) -> Self {
+        let mut trace = Trace::default();
+        for node in nodes.into_iter().map(|node| node as u32) {
+            match trace.stretches.last_mut() {
+                Some(stretch) if stretch.last + 1 == node => stretch.last = node,
+                _ => trace.stretches.push(Stretch { first: node, last: node }),
+            }
+            trace.steps += 1;
+        }
+        trace
+    }
+}
+
+impl Trace {
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> + Clone + '_ {
+        self.stretches.iter().flat_map(|stretch| stretch.nodes())
+    }
+
+    pub fn last(&self) -> Option<NodeId> {
+        self.stretches.last().map(|stretch| stretch.last as NodeId)
+    }
+
+    /// The stretches, each with the node before it, without repeats: enough to know every node and edge.
+    pub fn distinct_stretches(&self) -> impl Iterator<Item = (Option<NodeId>, Stretch)> + '_ {
+        let before = [None].into_iter().chain(self.stretches.iter().map(|stretch| Some(stretch.last as NodeId)));
+        let mut seen = rustc_hash::FxHashSet::default();
+        before.zip(self.stretches.iter().copied()).dedup().filter(move |jump| seen.insert(*jump))
+    }
+
+    /// The evaluations of decisions that were carried through, in order.
+    pub fn evaluations<'a>(&'a self, graph: &'a Graph) -> impl DoubleEndedIterator<Item = &'a [ConditionValue]> {
+        // Every evaluation starts with the first condition.
+        self.conditions.chunk_by(|_, next| next.condition() > 0).filter(|values| {
+            let last = values[values.len() - 1];
+            let decision = graph.node(last.node as NodeId).decision.as_ref();
+            decision.is_some_and(|decision| matches!(decision.next(last.condition(), last.value()), Next::Outcome(_)))
+        })
+    }
+
+    /// Each decision with each way in which it was evaluated, without repeats.
+    pub fn ways(&self, graph: &Graph) -> Vec<(NodeId, Way)> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let distinct = self.evaluations(graph).filter(|values| seen.insert(*values));
+        distinct.map(|values| (values[0].node as NodeId, Self::way(graph, values))).collect()
+    }
+
+    /// One of [`Trace::evaluations`] as a value for each condition.
+    pub fn way(graph: &Graph, values: &[ConditionValue]) -> Way {
+        let decision = graph.node(values[0].node as NodeId).decision.as_ref();
+        let mut way = vec![None; decision.map_or(0, |decision| decision.conditions.len())];
+        for value in values {
+            way[value.condition()] = Some(value.value());
+        }
+        way
+    }
+
+    /// The path with repeats folded, as in `0-(1-2-3)×40-1-6`. Past about `columns` it ends in an ellipsis.
+    pub fn folded(&self, graph: &Graph, columns: usize) -> String {
+        const LONGEST_TRIP: usize = 256;
+        let nodes = self.nodes().map(|node| node as u32).collect_vec();
+        let mut text = String::new();
+        let mut rest = &nodes[..];
+        while let Some(&first) = rest.first() {
+            if !text.is_empty() {
+                text.push('-');
+            }
+            if text.len() > columns {
+                return text + "…";
+            }
+            let mut periods = (1..=LONGEST_TRIP.min(rest.len() / 2)).filter(|&period| rest[period] == first);
+            if let Some(period) = periods.find(|&period| rest[..period] == rest[period..2 * period]) {
+                let matching = rest.iter().zip(&rest[period..]).take_while(|(a, b)| a == b).count();
+                let times = matching / period + 1;
+                text += &format!("({})×{times}", graph.spell(rest[..period].iter().map(|&node| node as NodeId)));
+                rest = &rest[period * times..];
+            } else {
+                text += graph.name(first as NodeId);
+                rest = &rest[1..];
+            }
+        }
+        text
+    }
+}

@@ -1,0 +1,121 @@
+//! What a program over integers and arrays means: the one form that the interpreter runs and the solver reads.
+
+mod algebra;
+mod code;
+mod evaluate;
+mod expr;
+mod machine;
+mod show;
+
+use std::sync::Arc;
+
+pub use code::Code;
+pub use evaluate::Evaluator;
+pub use expr::{Expr, Function};
+
+use super::Input;
+use crate::base::Value;
+use crate::graph::{Graph, HazardKind, Logic, NodeId, VarId};
+
+#[derive(Debug)]
+pub struct Model {
+    pub graph: Arc<Graph>,
+    pub variables: Vec<Variable>,
+    pub requires: Option<Expr>,
+    /// By node.
+    pub actions: Vec<Action>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Variable {
+    pub is_array: bool,
+    pub is_input: bool,
+    /// A test gives it a list, from which `read` takes. It has no value at the start.
+    pub is_read: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    Skip,
+    Assign(VarId, Expr),
+    Store { array: VarId, index: Expr, value: Expr },
+    Read(VarId),
+    Print(Vec<Expr>),
+    Assert(Expr),
+    Branch(Expr),
+    Exit,
+}
+
+impl Model {
+    pub fn inputs(&self) -> impl Iterator<Item = VarId> + '_ {
+        (0..self.variables.len()).filter(|&variable| self.variables[variable].is_input)
+    }
+
+    /// The values that `requires` and `old` see. A name that is read stands for its first item.
+    pub fn start_values(&self, input: &Input) -> Vec<Option<Value>> {
+        let mut values = vec![None; self.variables.len()];
+        for (variable, value) in input.values() {
+            values[*variable] =
+                if self.variables[*variable].is_read { value.items().first() } else { Some(value) }.cloned();
+        }
+        values
+    }
+
+    pub fn condition(&self, node: NodeId) -> Option<&Expr> {
+        match &self.actions[node] {
+            Action::Branch(condition) => Some(condition),
+            _ => None,
+        }
+    }
+
+    /// A part of the decision at `node`, as an expression.
+    pub fn part(&self, node: NodeId, logic: &Logic) -> Expr {
+        fn build(logic: &Logic, conditions: &[&Expr]) -> Expr {
+            match logic {
+                Logic::Condition(condition) => conditions[*condition].clone(),
+                Logic::Not(operand) => Expr::Not(Box::new(build(operand, conditions))),
+                Logic::Chain { neutral, operands } => {
+                    Expr::Junction(*neutral, operands.iter().map(|operand| build(operand, conditions)).collect())
+                }
+            }
+        }
+        build(logic, &self.condition(node).map(Expr::conditions).unwrap_or_default())
+    }
+
+    pub fn show(&self, expr: &Expr) -> String {
+        expr.show(&self.graph.variables)
+    }
+}
+
+impl Action {
+    /// In the order of evaluation.
+    pub fn operands(&self) -> Vec<&Expr> {
+        match self {
+            Action::Skip | Action::Read(_) | Action::Exit => Vec::new(),
+            Action::Assign(_, value) | Action::Assert(value) | Action::Branch(value) => vec![value],
+            Action::Store { index, value, .. } => vec![index, value],
+            Action::Print(items) => items.iter().collect(),
+        }
+    }
+
+    pub fn target(&self) -> Option<VarId> {
+        match self {
+            Action::Assign(target, _) | Action::Store { array: target, .. } | Action::Read(target) => Some(*target),
+            _ => None,
+        }
+    }
+
+    /// The places where it can fail, in the order of evaluation. `Code` and the solver number them the same way.
+    pub fn hazards(&self, names: &[String]) -> Vec<(HazardKind, String)> {
+        let mut hazards = Vec::new();
+        self.operands().into_iter().for_each(|operand| operand.hazards(names, &mut hazards));
+        match self {
+            Action::Store { array, index, .. } => {
+                hazards.push((HazardKind::Index, format!("{}[{}]", names[*array], index.show(names))));
+            }
+            Action::Assert(condition) => hazards.push((HazardKind::Assert, condition.show(names))),
+            _ => {}
+        }
+        hazards
+    }
+}

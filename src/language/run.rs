@@ -1,0 +1,112 @@
+use crate::base::{Cancel, Value, limits};
+use crate::graph::{Graph, HazardKind, NodeId, Trace, VarId};
+
+/// What a run may spend.
+#[derive(Clone, Debug)]
+pub struct Budget {
+    pub steps: usize,
+    /// Word operations on big integers and whole arrays, so that a few huge steps cannot take for ever.
+    pub work: usize,
+    /// A cancelled run ends as out of steps.
+    pub cancel: Cancel,
+    /// Whether to record [`Run::margins`].
+    pub measures: bool,
+}
+
+impl Budget {
+    pub fn steps(steps: usize) -> Self {
+        let work = steps.max(limits::STEPS).saturating_mul(limits::WORK_PER_STEP);
+        Self { steps, work, cancel: Cancel::default(), measures: false }
+    }
+
+    pub fn cancelled_by(self, cancel: &Cancel) -> Self {
+        Self { cancel: cancel.clone(), ..self }
+    }
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self::steps(limits::STEPS)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    pub outcome: Outcome,
+    pub trace: Trace,
+    /// Each variable's last value, if it has one.
+    pub state: Vec<Option<Value>>,
+    pub output: Vec<Value>,
+    /// How many items `read` took from each variable's list.
+    pub taken: Vec<usize>,
+    /// For each of the trace's conditions, its left side less its right. It saturates.
+    pub margins: Vec<i64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Outcome {
+    #[default]
+    Finished,
+    Failed(NodeId, Cause),
+    OutOfSteps,
+    /// `requires` is false, or for the given cause cannot be evaluated.
+    Rejected(Option<Cause>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Hazard(HazardKind),
+    NoValue(VarId),
+    NothingToRead(VarId),
+    IntegerTooBig,
+    ArrayTooLong,
+    TooMuchMemory,
+}
+
+impl Cause {
+    pub fn is_limit(self) -> bool {
+        matches!(self, Cause::IntegerTooBig | Cause::ArrayTooLong | Cause::TooMuchMemory)
+    }
+
+    pub fn describe(self, variables: &[String]) -> String {
+        use crate::base::text::grouped;
+        match self {
+            Cause::Hazard(kind) => kind.fault().into(),
+            Cause::NoValue(variable) => format!("{} has no value", variables[variable]),
+            Cause::NothingToRead(variable) => format!("nothing left to read for {}", variables[variable]),
+            Cause::IntegerTooBig => format!("an integer is past the limit of {} bits", grouped(limits::INTEGER_BITS)),
+            Cause::ArrayTooLong => format!("an array is past the limit of {} items", grouped(limits::ARRAY_ITEMS)),
+            Cause::TooMuchMemory => format!("arrays and output are past the limit of {} MiB", limits::RUN_WORDS >> 17),
+        }
+    }
+}
+
+impl Outcome {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Outcome::Finished => "finished",
+            Outcome::Failed(..) => "failed",
+            Outcome::OutOfSteps => "out-of-steps",
+            Outcome::Rejected(_) => "rejected",
+        }
+    }
+
+    /// The name, with the place and the cause where there are any.
+    pub fn describe(&self, graph: &Graph) -> String {
+        match self {
+            Outcome::Failed(node, cause) => {
+                format!("failed at node {}: {}", graph.name(*node), cause.describe(&graph.variables))
+            }
+            Outcome::Rejected(None) => "rejected: `requires` is false".into(),
+            Outcome::Rejected(Some(cause)) => format!("rejected: in `requires`, {}", cause.describe(&graph.variables)),
+            other => other.name().into(),
+        }
+    }
+}
+
+impl Run {
+    /// The variables that have a value, with their names.
+    pub fn named_state<'a>(&'a self, graph: &'a Graph) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        graph.variables.iter().zip(&self.state).filter_map(|(name, value)| Some((name.as_str(), value.as_ref()?)))
+    }
+}

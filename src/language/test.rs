@@ -1,0 +1,93 @@
+use itertools::Itertools;
+
+use super::model::{Evaluator, Expr, Model};
+use super::{Outcome, Run};
+use crate::base::Value;
+use crate::graph::{Graph, NodeId, VarId};
+
+/// What a test gives a program.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Input {
+    Values(Vec<(VarId, Value)>),
+    Path(Vec<NodeId>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Test {
+    pub input: Input,
+    pub(super) outcome: Option<String>,
+    /// Conditions on the final state, each with its text.
+    pub(super) conditions: Vec<(Expr, String)>,
+}
+
+/// How a run compares with what its test expects.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Pass,
+    Fail(String),
+}
+
+impl Input {
+    pub fn values(&self) -> &[(VarId, Value)] {
+        match self {
+            Input::Values(values) => values,
+            Input::Path(_) => &[],
+        }
+    }
+
+    pub fn value(&self, variable: VarId) -> Option<&Value> {
+        self.values().iter().find(|(given, _)| *given == variable).map(|(_, value)| value)
+    }
+
+    /// As a line of a tests file.
+    pub fn spell(&self, graph: &Graph) -> String {
+        match self {
+            Input::Path(path) => graph.spell(path.iter().copied()),
+            Input::Values(values) if values.is_empty() => "()".into(),
+            Input::Values(values) => {
+                values.iter().map(|(variable, value)| format!("{} = {value}", graph.variables[*variable])).join(", ")
+            }
+        }
+    }
+}
+
+impl From<Input> for Test {
+    fn from(input: Input) -> Self {
+        Test { input, outcome: None, conditions: Vec::new() }
+    }
+}
+
+impl Test {
+    /// What stands after `=>`, if anything does.
+    pub fn expectation(&self) -> Option<String> {
+        let parts = self.outcome.iter().chain(self.conditions.iter().map(|(_, text)| text)).join(", ");
+        Some(parts).filter(|parts| !parts.is_empty())
+    }
+
+    /// `None` if the test expects nothing. Conditions alone also expect the run to finish.
+    pub fn judge(&self, model: Option<&Model>, run: &Run) -> Option<Verdict> {
+        let model = model.filter(|_| self.outcome.is_some() || !self.conditions.is_empty())?;
+        let expected = self.outcome.as_deref().unwrap_or(Outcome::Finished.name());
+        if run.outcome.name() != expected {
+            return Some(Verdict::Fail(format!("expected {expected}, but got {}", run.outcome.describe(&model.graph))));
+        }
+        let start = model.start_values(&self.input);
+        let output = Value::List(run.output.clone());
+        let evaluator = Evaluator { now: &run.state, start: &start, output: Some(&output) };
+        let names = &model.graph.variables;
+        for (condition, text) in &self.conditions {
+            let problem = match evaluator.truth(condition) {
+                Ok(true) => continue,
+                Ok(false) => {
+                    let seen = condition.leaves().into_iter().unique().filter_map(|leaf| {
+                        Some(format!("{} = {}", leaf.show(names), evaluator.value(leaf).ok()?.brief()))
+                    });
+                    Some(seen.format(", ").to_string()).filter(|seen| !seen.is_empty()).unwrap_or("it is false".into())
+                }
+                Err(cause) => cause.describe(names),
+            };
+            return Some(Verdict::Fail(format!("expected {text}, but {problem}")));
+        }
+        Some(Verdict::Pass)
+    }
+}

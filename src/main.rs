@@ -1,0 +1,7 @@
+use std::process::ExitCode;
+
+fn main() -> color_eyre::Result<ExitCode> {
+    color_eyre::config::HookBuilder::default().display_env_section(false).install()?;
+    // The main thread's stack is only 1 MiB on some systems, which the deepest programs outgrow.
+    Ok(covlab::base::spawn(covlab::cli::main).join().unwrap_or(ExitCode::from(101)))
+}

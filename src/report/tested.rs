@@ -1,0 +1,39 @@
+use std::sync::Arc;
+
+use crate::coverage::{UnitId, Units};
+use crate::graph::{Footprint, Trace};
+use crate::language::{Budget, Program, Run, Test, Verdict};
+
+/// A test that has been run and matched.
+#[derive(Clone)]
+pub struct Tested {
+    pub run: Run,
+    pub verdict: Option<Verdict>,
+    pub footprint: Footprint,
+    covers: Vec<(Arc<Units>, Vec<UnitId>)>,
+}
+
+impl Tested {
+    pub fn new(program: &dyn Program, test: &Test, criteria: &[Arc<Units>], budget: &Budget) -> Self {
+        let run = program.run(&test.input, budget);
+        let wanted = criteria.iter().take_while(|_| !budget.cancel.is_cancelled());
+        let covers = wanted.map(|units| (units.clone(), units.covered_by(&run.trace))).collect();
+        Self {
+            verdict: test.judge(program.model(), &run),
+            footprint: Footprint::of(program.graph(), &run.trace),
+            covers,
+            run,
+        }
+    }
+
+    /// Drops the trace but for its length. It can take megabytes, and running again brings it back.
+    pub fn without_trace(mut self) -> Self {
+        self.run.trace = Trace { steps: self.run.trace.steps, ..Trace::default() };
+        self
+    }
+
+    /// `None` if the run was not matched against these units.
+    pub fn covers(&self, units: &Arc<Units>) -> Option<&[UnitId]> {
+        self.covers.iter().find(|(matched, _)| Arc::ptr_eq(matched, units)).map(|(_, covered)| &covered[..])
+    }
+}

@@ -1,0 +1,135 @@
+//! The order in which methods are tried, cheapest first, and the two lanes that share each rung.
+//!
+//! The lanes meet after every rung and their findings are pooled in a fixed order, so the result depends neither on
+//! which is faster nor on the number of cores.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use super::judge::Judge;
+use super::lane::{Assignment, Lane, Message};
+use super::ledger::{Finding, Ledger, Obstacle, Status};
+use super::symbolic::{Facts, Plan};
+use super::turn_away;
+use crate::base::Cancel;
+use crate::coverage::Proof;
+use crate::language::model::Model;
+use crate::language::{Input, Outcome};
+
+pub const LANES: usize = 2;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Rung {
+    /// Concrete search, which stops after so many trials without progress.
+    Search {
+        patience: usize,
+    },
+    Symbolic(Plan),
+    Horn {
+        z3_steps: usize,
+    },
+}
+
+fn rungs(model: &Model, scale: usize) -> Vec<Rung> {
+    let plan =
+        |trips: usize, facts, z3_steps: usize| Plan { trips, facts, z3_steps: z3_steps * scale, thorough: false };
+    let symbolic = |trips, facts, z3_steps| Rung::Symbolic(plan(trips, facts, z3_steps));
+    let thorough = |trips, z3_steps| Rung::Symbolic(Plan { thorough: true, ..plan(trips, Facts::None, z3_steps) });
+    let search = |patience: usize| Rung::Search { patience: patience * scale };
+    if model.graph.loops().is_empty() {
+        return vec![
+            search(150),
+            symbolic(0, Facts::None, 30_000),
+            thorough(0, 1_500_000),
+            search(20_000),
+            thorough(0, 8_000_000),
+        ];
+    }
+    vec![
+        search(150),
+        symbolic(0, Facts::None, 30_000),
+        symbolic(0, Facts::Linear, 60_000),
+        symbolic(3, Facts::None, 100_000),
+        search(3_000),
+        symbolic(2, Facts::Linear, 150_000),
+        Rung::Horn { z3_steps: 300_000 * scale },
+        symbolic(0, Facts::Polynomial, 150_000),
+        symbolic(8, Facts::None, 400_000),
+        search(30_000),
+        symbolic(24 * scale.isqrt(), Facts::None, 1_500_000),
+        thorough(2, 1_500_000),
+        Rung::Horn { z3_steps: 3_000_000 * scale },
+        symbolic(70 * scale.isqrt(), Facts::None, 3_000_000),
+    ]
+}
+
+pub fn climb(judge: &Arc<Judge>, model: &Model, ledger: &mut Ledger) {
+    if judge.goal_count() > 0 && model.inputs().next().is_none() {
+        judge_only_run(judge, ledger);
+    }
+    let stop = Cancel::default();
+    let (sender, messages) = mpsc::channel();
+    let mut lanes: Vec<Lane> = Vec::new();
+    for (height, rung) in rungs(model, judge.scale()).into_iter().enumerate() {
+        // A witness that also finishes is worth the cheap rungs, but not the dear ones.
+        let wants_finish = height <= 4 && model.inputs().next().is_some();
+        let goals = ledger.goals_up_to(if wants_finish { Status::Unfinished } else { Status::Open });
+        if goals.is_empty() || ledger.must_stop() {
+            break;
+        }
+        let busy = if matches!(rung, Rung::Search { .. }) { LANES } else { LANES.min(goals.len()) };
+        let examples: Arc<[Input]> = ledger.pool.iter().rev().take(256).map(|trial| trial.input.clone()).collect();
+        for number in 0..busy {
+            if number == lanes.len() {
+                lanes.push(Lane::start(number, judge.clone(), stop.clone(), sender.clone()));
+            }
+            // Neighbouring goals share their beginnings, so many of them are dealt out in runs.
+            let share = goals.chunks(goals.len().div_ceil(64)).skip(number).step_by(busy).flatten().copied().collect();
+            let (status, examples) = (ledger.status.clone(), examples.clone());
+            lanes[number].assign(Assignment { rung, height, goals: share, status, examples });
+        }
+        let mut trials = vec![Vec::new(); busy];
+        let mut running = busy;
+        while running > 0 && !ledger.must_stop() {
+            match messages.recv_timeout(Duration::from_millis(10)) {
+                Ok((lane, Message::Found(finding))) => trials[lane].extend(ledger.note(finding)),
+                Ok((_, Message::Done)) | Err(RecvTimeoutError::Disconnected) => running -= 1,
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+        }
+        ledger.pool.extend(trials.into_iter().flatten());
+    }
+    stop.cancel();
+}
+
+/// A program with no inputs has one run. If that ends by itself, it decides everything.
+fn judge_only_run(judge: &Judge, ledger: &mut Ledger) {
+    let (trial, run) = judge.replay(Input::Values(Vec::new()), &judge.budget());
+    ledger.add(Finding::Trial(trial));
+    let obstacle = match run.outcome {
+        Outcome::OutOfSteps => Some(Obstacle::StepLimit),
+        Outcome::Failed(_, cause) | Outcome::Rejected(Some(cause)) if cause.is_limit() => Some(Obstacle::ValueLimit),
+        _ => None,
+    };
+    let goals = ledger.goals_up_to(Status::Open);
+    // Finding the turn takes a pass over the trace for each unit.
+    let affordable = goals.len().saturating_mul(run.trace.steps) < 20_000_000;
+    for goal in goals {
+        let (units, unit) = judge.unit(goal);
+        let prove = || {
+            let turn = turn_away(units, unit, [&run.trace].into_iter().filter(|_| affordable));
+            let what = match (&turn, &run.outcome) {
+                (Some(turn), Outcome::Finished) => turn.describe(&units.graph),
+                (_, Outcome::Finished) => format!("does not {}", units.describe(unit)),
+                (_, outcome) => format!("is {}", outcome.describe(&units.graph)).replace("is failed", "failed"),
+            };
+            let nodes = Vec::from_iter(turn.map(|turn| turn.node));
+            Finding::Proof(
+                goal,
+                Arc::new(Proof { reason: format!("the program has no inputs, and its only run {what}"), nodes }),
+            )
+        };
+        ledger.add(obstacle.map_or_else(prove, |obstacle| Finding::Stuck(goal, obstacle)));
+    }
+}

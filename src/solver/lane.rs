@@ -1,0 +1,120 @@
+//! A thread that works through its share of each rung.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+
+use super::judge::{GoalId, Judge, Trial};
+use super::ladder::{LANES, Rung};
+use super::ledger::{Finding, Obstacle, Status, credit};
+use super::search::search;
+use super::symbolic::{self, Attempt, Prover};
+use crate::base::{Cancel, spawn};
+use crate::language::{Input, Outcome};
+
+pub struct Assignment {
+    pub rung: Rung,
+    pub height: usize,
+    pub goals: Vec<GoalId>,
+    /// Of every goal, as of the start of the rung.
+    pub status: Vec<Status>,
+    /// Inputs that earlier rungs found.
+    pub examples: Arc<[Input]>,
+}
+
+pub enum Message {
+    Found(Finding),
+    Done,
+}
+
+pub struct Lane(Sender<Assignment>);
+
+/// A lane's view of the job during one rung. It knows nothing of what the other lane finds meanwhile.
+pub struct Desk<'a> {
+    pub judge: &'a Judge,
+    pub status: Vec<Status>,
+    pub stop: &'a Cancel,
+    send: &'a dyn Fn(Message),
+}
+
+impl Lane {
+    /// The thread ends when the lane is dropped. Nobody waits for it, since Z3 can be slow to notice an interrupt.
+    pub fn start(number: usize, judge: Arc<Judge>, stop: Cancel, messages: Sender<(usize, Message)>) -> Self {
+        let (sender, assignments) = mpsc::channel::<Assignment>();
+        spawn(move || {
+            let send = |message| drop(messages.send((number, message)));
+            for Assignment { rung, height, goals, status, examples } in assignments {
+                let mut desk = Desk { judge: &judge, status, stop: &stop, send: &send };
+                let work = || match rung {
+                    Rung::Search { patience } => {
+                        search(&mut desk, &examples, (height * LANES + number) as u64, patience)
+                    }
+                    _ => symbolic::with_z3(&stop, || desk.reason(rung, &goals, &examples)),
+                };
+                // The bindings panic where Z3 reports an error. That must end as `unknown`, and not as a hang.
+                if catch_unwind(AssertUnwindSafe(work)).is_err() {
+                    goals.iter().for_each(|&goal| send(Message::Found(Finding::Stuck(goal, Obstacle::Z3Failed))));
+                }
+                send(Message::Done);
+            }
+        });
+        Self(sender)
+    }
+
+    pub fn assign(&self, assignment: Assignment) {
+        self.0.send(assignment).expect("a lane lives until it is dropped");
+    }
+}
+
+impl Desk<'_> {
+    /// Whether the trial would raise some goal's status.
+    pub fn is_news(&self, trial: &Trial) -> bool {
+        let raised_from = if trial.finished { Status::Unfinished } else { Status::Open };
+        trial.meets.iter().any(|&goal| self.status[goal as usize] <= raised_from)
+    }
+
+    pub fn submit(&mut self, trial: Trial) {
+        credit(self.judge, &mut self.status, &trial);
+        (self.send)(Message::Found(Finding::Trial(trial)));
+    }
+
+    fn reason(&mut self, rung: Rung, goals: &[GoalId], examples: &[Input]) {
+        let (judge, stop) = (self.judge, self.stop);
+        let program = &*judge.request.program;
+        let Some(model) = program.model() else { return };
+        let mut prover = match rung {
+            Rung::Symbolic(plan) => Prover::new(model, plan, symbolic::Samples::new(program, examples), stop),
+            Rung::Horn { z3_steps } => Prover::horn(model, z3_steps, stop),
+            Rung::Search { .. } => return,
+        };
+        for &goal in goals.iter().take_while(|_| !stop.is_cancelled()) {
+            let before = self.status[goal as usize];
+            if before == Status::Decided {
+                continue;
+            }
+            let (units, unit) = judge.unit(goal);
+            let mut limit = None;
+            let attempt = prover.attempt(&units.watch(unit), before == Status::Unfinished, &mut |input| {
+                let (trial, run) = judge.replay(input.clone(), &judge.budget().cancelled_by(stop));
+                let accepted = trial.meets.binary_search(&goal).is_ok() && (before == Status::Open || trial.finished);
+                limit = match run.outcome {
+                    Outcome::OutOfSteps => Some(Obstacle::StepLimit),
+                    Outcome::Failed(_, cause) if cause.is_limit() => Some(Obstacle::ValueLimit),
+                    _ => None,
+                };
+                if accepted || self.is_news(&trial) {
+                    self.submit(trial);
+                }
+                accepted
+            });
+            let finding = match attempt {
+                Attempt::Witnessed => continue,
+                // What was asked was to meet the goal and finish, so this proves nothing about the goal.
+                _ if before == Status::Unfinished => continue,
+                Attempt::Proved(proof) => Finding::Proof(goal, proof),
+                Attempt::Stuck(obstacle) => Finding::Stuck(goal, limit.unwrap_or(obstacle)),
+            };
+            (self.send)(Message::Found(finding));
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Gaps go in; witnesses, proofs and "unknown" come out. No Z3 type leaves `symbolic`.
+//!
+//! The interpreter is the judge: an input counts only for what a replay shows it to cover.
+
+mod graph_paths;
+mod judge;
+mod ladder;
+mod lane;
+mod ledger;
+mod mutate;
+mod nearest;
+mod polish;
+mod search;
+mod symbolic;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use nearest::{TurnAway, turn_away};
+
+use crate::base::Cancel;
+use crate::coverage::{Gap, Proof, Tally, UnitId, Units};
+use crate::graph::NodeId;
+use crate::language::{Input, Program};
+
+/// The units of one criterion that a job is about.
+#[derive(Clone)]
+pub struct Target {
+    pub units: Arc<Units>,
+    pub gaps: Vec<UnitId>,
+}
+
+impl From<&Tally> for Target {
+    fn from(tally: &Tally) -> Self {
+        Self { units: tally.units.clone(), gaps: tally.gaps().collect() }
+    }
+}
+
+#[derive(Clone)]
+pub struct Request {
+    pub program: Arc<dyn Program>,
+    pub targets: Vec<Target>,
+    /// The tests that there are, as places to search from.
+    pub seeds: Vec<Input>,
+    pub max_steps: usize,
+    /// From 1. Each level has four times the budgets of the one before.
+    pub effort: u32,
+    pub timeout: Duration,
+}
+
+/// What a job reports while it runs.
+#[derive(Clone, Debug)]
+pub enum Event {
+    /// An input that covers something new. The job's result replaces these with fewer and smaller ones.
+    Witness(Input),
+    Gap {
+        target: usize,
+        unit: UnitId,
+        gap: Gap,
+    },
+    Progress {
+        decided: usize,
+        total: usize,
+    },
+}
+
+/// Gives every gap a witness, a proof or an `unknown`, and returns the new tests. Once cancelled it returns at
+/// once, with what it has, and leaves the other gaps as they were.
+pub fn solve(request: Request, cancel: &Cancel, mut report: impl FnMut(Event)) -> Vec<Input> {
+    let judge = Arc::new(judge::Judge::new(request));
+    let mut ledger = ledger::Ledger::new(&judge, cancel, &mut report);
+    match judge.request.program.model() {
+        Some(model) => ladder::climb(&judge, model, &mut ledger),
+        None => graph_paths::cover(&judge, &mut ledger),
+    }
+    ledger.give_up_the_rest();
+    polish::tests(&judge, &ledger)
+}
+
+/// What the solver says of one path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Witness(Input),
+    Infeasible(Arc<Proof>),
+    Unknown(Arc<str>),
+}
+
+/// The input nearest to `near` (or to zero) whose run begins with `path`.
+pub fn follow(program: &dyn Program, path: &[NodeId], near: Option<&Input>, cancel: &Cancel) -> Answer {
+    let Some(model) = program.model() else { return Answer::Witness(Input::Path(path.to_vec())) };
+    let follows = |input: &Input| {
+        program
+            .run(input, &crate::language::Budget::steps(path.len()))
+            .trace
+            .nodes()
+            .take(path.len())
+            .eq(path.iter().copied())
+    };
+    symbolic::with_z3(cancel, || symbolic::follow(program, model, path, near, cancel, follows))
+}
+
+/// The version of the Z3 library in use.
+pub fn z3_version() -> String {
+    symbolic::version()
+}

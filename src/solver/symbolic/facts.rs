@@ -1,0 +1,173 @@
+//! Guesses at what a loop keeps. Each holds before the first trip, so it is an invariant if one trip keeps it.
+
+use itertools::{Itertools, iproduct};
+use z3::ast::Bool;
+
+use super::state::Cells;
+use super::terms::{Reading, Symbols, compare, junction, not, number};
+use crate::base::{Arithmetic, Comparison, Int};
+use crate::graph::{NodeId, VarId};
+use crate::language::model::{Action, Expr, Function, Model};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Fact {
+    /// If the condition held on entry, it still does.
+    Keeps(Expr),
+    Constant(Expr),
+    /// The value is at least (true) or at most (false) what it was on entry.
+    Monotone(Expr, bool),
+    /// The value has changed by a multiple of the number.
+    Stride(Expr, Int),
+}
+
+impl Fact {
+    pub fn term(&self, symbols: &Symbols, entry: &Cells, now: &Cells) -> Bool {
+        let both = |expr| [entry, now].map(|cells| Reading::new(symbols, cells).int(expr));
+        match self {
+            Fact::Keeps(condition) => {
+                let [before, after] = [entry, now].map(|cells| Reading::new(symbols, cells).truth(condition));
+                junction(false, [not(&before), after])
+            }
+            Fact::Constant(expr) | Fact::Monotone(expr, _) => {
+                let comparison = match self {
+                    Fact::Monotone(_, true) => Comparison::AtLeast,
+                    Fact::Monotone(_, false) => Comparison::AtMost,
+                    _ => Comparison::Equal,
+                };
+                let [before, after] = both(expr);
+                compare(&after, comparison, &before)
+            }
+            Fact::Stride(expr, stride) => {
+                let [before, after] = both(expr);
+                (after - before).modulo(number(stride)).eq(0)
+            }
+        }
+    }
+
+    /// Goes after "the loop at node 3".
+    pub fn describe(&self, model: &Model) -> String {
+        match self {
+            Fact::Keeps(condition) => format!("keeps {}", model.show(condition)),
+            Fact::Constant(expr) => format!("does not change {}", model.show(expr)),
+            Fact::Monotone(expr, true) => format!("never lowers {}", model.show(expr)),
+            Fact::Monotone(expr, false) => format!("never raises {}", model.show(expr)),
+            Fact::Stride(expr, stride) => format!("changes {} only by multiples of {stride}", model.show(expr)),
+        }
+    }
+}
+
+/// The integers that some nodes of a loop deal with. An array stands for its length.
+pub struct Vocabulary {
+    pub changed: Vec<Expr>,
+    pub fixed: Vec<Expr>,
+    changed_variables: Vec<VarId>,
+    constants: Vec<Int>,
+}
+
+/// Whether the expression has only sums, multiples and divisions by constants.
+fn is_linear(expr: &Expr) -> bool {
+    let is_number = |expr: &Expr| matches!(expr, Expr::Number(_));
+    let own = match expr {
+        Expr::Chain(first, rest) if !rest[0].0.is_additive() => rest
+            .iter()
+            .skip(usize::from(is_number(first) && !rest[0].0.divides()))
+            .all(|(_, operand)| is_number(operand)),
+        _ => true,
+    };
+    own && expr.operands().into_iter().all(is_linear)
+}
+
+impl Vocabulary {
+    pub fn new(model: &Model, nodes: &[NodeId]) -> Self {
+        let term = |variable: VarId| match model.variables[variable].is_array {
+            true => Expr::Variable(variable).call(Function::Len),
+            false => Expr::Variable(variable),
+        };
+        let graph = &model.graph;
+        let definitions = || nodes.iter().flat_map(|&node| &graph.node(node).definitions);
+        let replaced = definitions().filter(|it| it.kills).map(|it| it.variable).unique().collect_vec();
+        let named =
+            nodes.iter().flat_map(|&node| &graph.node(node).uses).copied().chain(definitions().map(|it| it.variable));
+        let fixed = named.unique().filter(|variable| !replaced.contains(variable)).map(term).collect();
+        let mut constants = Vec::new();
+        for operand in nodes.iter().flat_map(|&node| model.actions[node].operands()) {
+            operand.each(&mut |part| {
+                constants.extend(if let Expr::Number(number) = part { Some(number.clone()) } else { None })
+            });
+        }
+        Self {
+            changed: replaced.into_iter().map(term).collect(),
+            fixed,
+            changed_variables: definitions().map(|it| it.variable).unique().collect(),
+            constants: constants.into_iter().unique().take(6).collect(),
+        }
+    }
+
+    /// Bounds, orders, strides and the program's own comparisons. Equalities are found by `invariants`.
+    pub fn guesses(&self, model: &Model, head: NodeId, non_linear: bool) -> Vec<Fact> {
+        use Comparison::*;
+        let changed = &self.changed[..self.changed.len().min(12)];
+        let paired = &changed[..changed.len().min(6)];
+        let keeps = |left: &Expr, comparison, right: Expr| Fact::Keeps(left.clone().compare(comparison, right));
+        let mut facts = Vec::new();
+        for (left, right) in self.comparisons(model, head, non_linear) {
+            facts.extend(
+                [Less, AtMost, Equal, Differs, AtLeast, Greater]
+                    .map(|comparison| keeps(left, comparison, right.clone())),
+            );
+        }
+        let bounds = [0, 1, -1].map(Int::from).into_iter().chain(self.constants.iter().cloned()).unique().collect_vec();
+        let factors = self
+            .constants
+            .iter()
+            .map(Int::abs)
+            .filter(|it| *it > Int::ONE)
+            .chain([2.into()])
+            .unique()
+            .take(4)
+            .collect_vec();
+        for value in changed {
+            facts.extend([true, false].map(|rises| Fact::Monotone(value.clone(), rises)));
+            facts.extend(
+                iproduct!(&bounds, [AtLeast, AtMost])
+                    .map(|(bound, side)| keeps(value, side, Expr::Number(bound.clone()))),
+            );
+            facts.extend(factors.iter().map(|stride| Fact::Stride(value.clone(), stride.clone())));
+            for other in self.fixed.iter().take(4) {
+                facts.extend([Less, AtMost, AtLeast, Greater].map(|side| keeps(value, side, other.clone())));
+                facts.push(keeps(value, AtMost, other.clone().combine(Arithmetic::Add, 1.into())));
+            }
+        }
+        for (a, b) in paired.iter().tuple_combinations() {
+            facts.extend([Less, AtMost, AtLeast, Greater].map(|side| keeps(a, side, b.clone())));
+            let ratios = factors.iter().take(2).flat_map(|factor| [(Int::ONE, -factor), (factor.clone(), (-1).into())]);
+            for (p, q) in [(Int::ONE, (-1).into()), (Int::ONE, Int::ONE)].into_iter().chain(ratios) {
+                let sum = Expr::weighted_sum([(p, a.clone()), (q, b.clone())]);
+                facts.extend([true, false].map(|rises| Fact::Monotone(sum.clone(), rises)));
+            }
+            facts.push(Fact::Stride(a.clone().combine(Arithmetic::Add, b.clone()), 2.into()));
+        }
+        facts.into_iter().unique().collect()
+    }
+
+    /// The sides of the comparisons nearest to the loop that it can affect.
+    fn comparisons<'m>(&self, model: &'m Model, head: NodeId, non_linear: bool) -> Vec<(&'m Expr, &'m Expr)> {
+        let near = head.saturating_sub(200)..model.actions.len().min(head + 200);
+        let conditions = near.sorted_by_key(|node| node.abs_diff(head)).filter_map(|node| match &model.actions[node] {
+            Action::Branch(condition) | Action::Assert(condition) => Some(condition),
+            _ => None,
+        });
+        let sides =
+            model.requires.iter().chain(conditions).flat_map(Expr::conditions).filter_map(
+                |condition| match condition {
+                    Expr::Compare(left, _, right) if non_linear || is_linear(condition) => condition
+                        .variables()
+                        .iter()
+                        .any(|it| self.changed_variables.contains(it))
+                        .then_some((&**left, &**right)),
+                    _ => None,
+                },
+            );
+        sides.unique().take(16).collect()
+    }
+}

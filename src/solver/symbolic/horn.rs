@@ -1,0 +1,235 @@
+//! Asks Spacer for invariants that no guess covers. What it returns is checked again by plain queries.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use itertools::Itertools;
+use z3::ast::{Ast, Bool, Dynamic, Int as Term, forall_const};
+use z3::{DeclKind, FuncDecl, Solver, Sort};
+
+use super::explain::nodes_phrase;
+use super::guard::{Guard, Why, sorted};
+use super::oracle::{Oracle, Reply, ask_once, limited};
+use super::state::State;
+use super::sweep::{Found, Loops, Sweep, World};
+use super::terms::{all, read_number};
+use crate::base::{Arithmetic, Comparison};
+use crate::coverage::{Anchor, Proof, Watch};
+use crate::graph::{NodeId, VarId};
+use crate::language::model::{Expr, Function, Model};
+
+const SIZE: usize = 20_000;
+const MOST_RELATIONS: usize = 40;
+
+/// A loop's head, and the goal's stage there. `None` is before the goal has been started on.
+type Point = (NodeId, Option<usize>);
+
+/// `premise` and `guard` imply `conclusion`, or else are impossible.
+struct Clause {
+    symbols: Vec<Dynamic>,
+    premise: Option<Bool>,
+    guard: Bool,
+    conclusion: Option<Bool>,
+}
+
+struct System<'a> {
+    world: World<'a>,
+    watch: &'a Watch,
+    relations: BTreeMap<Point, FuncDecl>,
+    unexplored: Vec<Point>,
+    clauses: Vec<Clause>,
+    /// The variables that some decision can depend on.
+    variables: Vec<VarId>,
+}
+
+/// The variables that conditions, failures and their assignments use, in order.
+fn relevant_variables(model: &Model) -> Vec<VarId> {
+    let nodes = || model.graph.node_ids().map(|node| model.graph.node(node));
+    let mut relevant =
+        sorted(nodes().filter(|node| node.decision.is_some() || !node.hazards.is_empty()).flat_map(|node| {
+            node.uses.iter().copied().chain(node.definitions.iter().filter(|it| !it.kills).map(|it| it.variable))
+        }));
+    loop {
+        let feeding =
+            nodes().filter(|node| node.definitions.iter().any(|it| relevant.binary_search(&it.variable).is_ok()));
+        let more = sorted(feeding.flat_map(|node| &node.uses).chain(&relevant).copied());
+        if more.len() == std::mem::replace(&mut relevant, more.clone()).len() {
+            return more;
+        }
+    }
+}
+
+impl System<'_> {
+    fn holds(&mut self, point: Point, state: &State) -> Bool {
+        let relation = self.relations.entry(point).or_insert_with(|| {
+            self.unexplored.push(point);
+            FuncDecl::new(format!("at{point:?}"), &vec![&Sort::int(); self.variables.len()], &Sort::bool())
+        });
+        let values = self.variables.iter().map(|&variable| &state.cells[variable].value as &dyn Ast).collect_vec();
+        relation.apply(&values).as_bool().expect("a relation is true or false")
+    }
+
+    /// A state about which nothing is known.
+    fn any_state(&self) -> State {
+        let symbols = &self.world.symbols;
+        let mut state = State { cells: self.world.start.cells.clone(), guard: Guard::default() };
+        for (cell, kind) in state.cells.iter_mut().zip(&self.world.model.variables) {
+            let cell = Rc::make_mut(cell);
+            cell.value = symbols.int();
+            cell.stream.iter_mut().for_each(|stream| stream.has_value = Bool::from_bool(true));
+            if kind.is_array {
+                state.guard = state.guard.and(cell.value.ge(0), Why::Given, 0);
+            }
+        }
+        state
+    }
+
+    /// Adds the clauses for all that follows `from`, or the start, up to the next loop heads.
+    fn explore(&mut self, from: Option<Point>) -> Option<()> {
+        let watch = self.watch;
+        let state = if from.is_some() { self.any_state() } else { self.world.start.clone() };
+        let premise = from.map(|point| self.holds(point, &state));
+        let watched = |world| Sweep::new(world, Some(watch), false, Loops::Cut);
+        let (before, during) = match (from, watch.anchor()) {
+            (Some((head, Some(stage))), _) => {
+                (Found::default(), watched(&mut self.world).from_cut(head, stage, state, SIZE)?)
+            }
+            (None, Anchor::Start(_)) => (Found::default(), watched(&mut self.world).from_anchor(state, SIZE)?),
+            (_, anchor) => {
+                let sweep = Sweep::new(&mut self.world, None, false, Loops::Cut);
+                let before = match from {
+                    Some((head, _)) => sweep.from_cut(head, 0, state, SIZE)?,
+                    None => sweep.from_anchor(state, SIZE)?,
+                };
+                let during = match State::any(before.at(anchor), &self.world.symbols) {
+                    Some(state) => watched(&mut self.world).from_anchor(state, SIZE)?,
+                    None => Found::default(),
+                };
+                (before, during)
+            }
+        };
+        let symbols = self.world.symbols.made.take();
+        let anchor = watch.anchor().node();
+        let can_return = |head: NodeId| {
+            head <= anchor || self.world.model.graph.loops().iter().any(|it| it.contains(anchor) && it.contains(head))
+        };
+        let before = before
+            .cuts
+            .into_iter()
+            .filter(|(head, ..)| can_return(*head))
+            .map(|(head, _, state)| (Some((head, None)), state))
+            .collect_vec();
+        let cuts = during.cuts.into_iter().map(|(head, stage, state)| (Some((head, Some(stage))), state));
+        for (to, state) in before.into_iter().chain(cuts).chain(during.met.into_iter().map(|state| (None, state))) {
+            let conclusion = to.map(|point| self.holds(point, &state));
+            self.clauses.push(Clause {
+                symbols: symbols.clone(),
+                premise: premise.clone(),
+                guard: all(state.guard.terms()),
+                conclusion,
+            });
+        }
+        Some(())
+    }
+
+    fn is_solution(&self, solution: &z3::Model, oracle: &Oracle) -> bool {
+        // The relation's body, with the clause's own terms as arguments.
+        let meaning = |atom: &Bool| solution.eval(atom, false);
+        self.clauses.iter().all(|clause| {
+            let premise = clause.premise.iter().map(meaning);
+            let denial = clause.conclusion.iter().map(|conclusion| Some(meaning(conclusion)?.not()));
+            let conjuncts: Option<Vec<Bool>> = premise.chain(denial).chain([Some(clause.guard.clone())]).collect();
+            conjuncts.is_some_and(|conjuncts| matches!(oracle.ask(&conjuncts), Reply::Impossible))
+        })
+    }
+
+    fn word(&mut self, solution: &z3::Model) -> Proof {
+        let model = self.world.model;
+        let state = self.any_state();
+        let name = |term: &Dynamic| {
+            let variable = state.cells.iter().position(|cell| cell.value.get_z3_ast() == term.get_z3_ast())?;
+            Some(if model.variables[variable].is_array {
+                Expr::Variable(variable).call(Function::Len)
+            } else {
+                Expr::Variable(variable)
+            })
+        };
+        let (mut nodes, mut phrases) = (Vec::new(), Vec::new());
+        for point in self.relations.keys().copied().collect_vec() {
+            let invariant = solution.eval(&self.holds(point, &state), false).filter(|it| it.as_bool() != Some(true));
+            let Some(invariant) = invariant else { continue };
+            nodes.push(point.0);
+            let when = if point.1.is_some() { "on the way" } else { "always" };
+            phrases.push(translate(&Dynamic::from_ast(&invariant), &name).map(|invariant| match invariant {
+                Expr::Truth(_) => format!("node {} is out of reach", model.graph.name(point.0)),
+                _ => format!(
+                    "at node {}, {} {when} holds",
+                    model.graph.name(point.0),
+                    model.show(&invariant.being(true))
+                ),
+            }));
+        }
+        let nodes = sorted(nodes);
+        let reason = match phrases.into_iter().collect::<Option<Vec<_>>>().map(|phrases| phrases.join("; ")) {
+            _ if nodes.is_empty() => "no input meets all the conditions on the way".into(),
+            Some(phrases) if phrases.len() <= 240 => format!("{phrases}, which rules it out"),
+            _ => format!("an invariant at {}, too long to show, rules it out", nodes_phrase(model, &nodes)),
+        };
+        Proof { reason, nodes }
+    }
+}
+
+/// A term of Z3's in the program's own words, where there are any.
+fn translate(term: &Dynamic, name: &dyn Fn(&Dynamic) -> Option<Expr>) -> Option<Expr> {
+    if let Some(leaf) = name(term).or_else(|| term.as_bool()?.as_bool().map(Expr::Truth)) {
+        return Some(leaf);
+    }
+    let kind = term.safe_decl().ok()?.kind();
+    if kind == DeclKind::Anum {
+        return term.as_int().as_ref().and_then(|number: &Term| read_number(number)).map(Expr::Number);
+    }
+    let operands: Vec<Expr> = term.children().iter().map(|child| translate(child, name)).collect::<Option<_>>()?;
+    let chain = |operator| operands.iter().cloned().reduce(|left, right| left.combine(operator, right));
+    let compare =
+        |comparison| Some(operands.first()?.clone().compare(comparison, operands.get(1)?.clone()).simplified());
+    match kind {
+        DeclKind::And | DeclKind::Or => Some(Expr::Junction(kind == DeclKind::And, operands)),
+        DeclKind::Not => Some(operands.first()?.being(false)),
+        DeclKind::Le => compare(Comparison::AtMost),
+        DeclKind::Ge => compare(Comparison::AtLeast),
+        DeclKind::Lt => compare(Comparison::Less),
+        DeclKind::Gt => compare(Comparison::Greater),
+        DeclKind::Eq if term.nth_child(0)?.as_int().is_some() => compare(Comparison::Equal),
+        DeclKind::Add => chain(Arithmetic::Add),
+        DeclKind::Sub => chain(Arithmetic::Subtract),
+        DeclKind::Mul => chain(Arithmetic::Multiply),
+        // Z3's `mod` is not the program's `%`.
+        _ => None,
+    }
+}
+
+pub fn prove(model: &Model, watch: &Watch, z3_steps: usize, oracle: &Oracle) -> Option<Proof> {
+    let (relations, unexplored, clauses) = Default::default();
+    let mut system = System {
+        world: World::new(model, true),
+        watch,
+        relations,
+        unexplored,
+        clauses,
+        variables: relevant_variables(model),
+    };
+    system.explore(None)?;
+    while let Some(point) = system.unexplored.pop() {
+        system.explore(Some(point)).filter(|()| system.relations.len() <= MOST_RELATIONS)?;
+    }
+    let quantified = |clause: &Clause| {
+        let body = Bool::and(&clause.premise.iter().chain([&clause.guard]).cloned().collect_vec());
+        let implication = body.implies(clause.conclusion.clone().unwrap_or(Bool::from_bool(false)));
+        forall_const(&clause.symbols.iter().map(|symbol| symbol as &dyn Ast).collect_vec(), &[], &implication)
+    };
+    let spacer = limited(Solver::new_for_logic("HORN")?, z3_steps);
+    let Reply::Possible(solution) = ask_once(&spacer, &system.clauses.iter().map(quantified).collect_vec()) else {
+        return None;
+    };
+    system.is_solution(&solution, oracle).then(|| system.word(&solution))
+}

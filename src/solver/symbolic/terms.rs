@@ -1,0 +1,252 @@
+//! What an expression means, as Z3 terms. This must agree with the interpreter on every input.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use z3::Sort;
+use z3::ast::{Array, Ast, Bool, Dynamic, Int as Term};
+
+use super::state::{Cell, Cells};
+use crate::base::{Arithmetic, Comparison, Int};
+use crate::graph::Logic;
+use crate::language::model::Expr;
+
+pub fn number(number: &Int) -> Term {
+    number.small().map_or_else(|| number.to_string().parse().expect("Z3 reads decimal numbers"), Term::from_i64)
+}
+
+/// The number that a term of a model stands for.
+pub fn read_number(term: &Term) -> Option<Int> {
+    term.as_i64().map(Int::from).or_else(|| Int::parse(&term.to_string().replace(['(', ')', ' ', '\n'], "")))
+}
+
+pub fn not(term: &Bool) -> Bool {
+    term.as_bool().map_or_else(|| term.not(), |value| Bool::from_bool(!value))
+}
+
+pub fn being(term: &Bool, value: bool) -> Bool {
+    if value { term.clone() } else { not(term) }
+}
+
+/// `and` if `neutral` is true, else `or`. Constants are worked out here, so that dead branches cost no query.
+pub fn junction(neutral: bool, terms: impl IntoIterator<Item = Bool>) -> Bool {
+    let mut open = Vec::new();
+    for term in terms {
+        match term.as_bool() {
+            Some(value) if value == neutral => {}
+            Some(_) => return term,
+            None => open.push(term),
+        }
+    }
+    match (open.len(), neutral) {
+        (0, _) => Bool::from_bool(neutral),
+        (1, _) => open.remove(0),
+        (_, true) => Bool::and(&open),
+        (_, false) => Bool::or(&open),
+    }
+}
+
+pub fn all(terms: impl IntoIterator<Item = Bool>) -> Bool {
+    junction(true, terms)
+}
+
+pub fn compare(left: &Term, comparison: Comparison, right: &Term) -> Bool {
+    if let Some((left, right)) = left.as_i64().zip(right.as_i64()).or(left.ast_eq(right).then_some((0, 0))) {
+        return Bool::from_bool(comparison.holds(left.cmp(&right)));
+    }
+    match comparison {
+        Comparison::Less => left.lt(right),
+        Comparison::AtMost => left.le(right),
+        Comparison::Greater => left.gt(right),
+        Comparison::AtLeast => left.ge(right),
+        Comparison::Equal => left.eq(right),
+        Comparison::Differs => left.eq(right).not(),
+    }
+}
+
+/// A decision's value, from the values of its conditions.
+pub fn decide(logic: &Logic, conditions: &[Bool]) -> Bool {
+    match logic {
+        Logic::Condition(condition) => conditions[*condition].clone(),
+        Logic::Not(operand) => not(&decide(operand, conditions)),
+        Logic::Chain { neutral, operands } => {
+            junction(*neutral, operands.iter().map(|operand| decide(operand, conditions)))
+        }
+    }
+}
+
+pub fn select(items: &Array, index: &Term) -> Term {
+    items.select(index).as_int().expect("arrays hold integers")
+}
+
+/// Makes unknowns.
+pub struct Symbols {
+    /// Stand in an unknown for whatever is not linear, and for every item. That allows more runs than there are,
+    /// so a proof still holds.
+    pub linear: bool,
+    /// What has been made, if `linear`: Horn clauses must quantify over it.
+    pub made: RefCell<Vec<Dynamic>>,
+}
+
+impl Symbols {
+    pub fn new(linear: bool) -> Self {
+        Self { linear, made: RefCell::default() }
+    }
+
+    fn noted<T: Ast>(&self, symbol: T) -> T {
+        self.made.borrow_mut().extend(self.linear.then(|| Dynamic::from_ast(&symbol)));
+        symbol
+    }
+
+    pub fn int(&self) -> Term {
+        self.noted(Term::fresh_const("n"))
+    }
+
+    pub fn truth(&self) -> Bool {
+        self.noted(Bool::fresh_const("b"))
+    }
+
+    pub fn items(&self) -> Option<Array> {
+        (!self.linear).then(|| Array::fresh_const("a", &Sort::int(), &Sort::int()))
+    }
+
+    pub fn item(&self, items: Option<&Array>, index: &Term) -> Term {
+        items.map_or_else(|| self.int(), |items| select(items, index))
+    }
+
+    pub fn calculate(&self, left: &Term, operator: Arithmetic, right: &Term) -> Term {
+        let constants = (left.as_i64(), right.as_i64());
+        if let Some(result) = constants.0.zip(constants.1).and_then(|(left, right)| operator.apply_small(left, right)) {
+            return Term::from_i64(result);
+        }
+        // Z3's `div` and `mod` agree with ours only where the dividend is not negative.
+        let toward_zero = |operation: fn(&Term, &Term) -> Term| {
+            left.ge(0).ite(&operation(left, right), &operation(&left.unary_minus(), right).unary_minus())
+        };
+        match (operator, constants) {
+            (Arithmetic::Add, _) => left + right,
+            (Arithmetic::Subtract, _) => left - right,
+            (Arithmetic::Multiply, (None, None))
+            | (Arithmetic::Divide | Arithmetic::Remainder, (_, None | Some(0)))
+                if self.linear =>
+            {
+                self.int()
+            }
+            (Arithmetic::Multiply, _) => left * right,
+            (Arithmetic::Divide, _) => toward_zero(|left, right| left.div(right)),
+            (Arithmetic::Remainder, _) => toward_zero(|left, right| left.modulo(right)),
+        }
+    }
+}
+
+/// Something that must hold for an evaluation not to fail.
+pub struct Check {
+    pub passes: Bool,
+    /// Which of the node's hazards it is. A name with no value is none.
+    pub hazard: Option<usize>,
+}
+
+/// Evaluates the expressions of one node, in order.
+pub struct Reading<'a> {
+    symbols: &'a Symbols,
+    cells: &'a Cells,
+    pub checks: Vec<Check>,
+    /// The value of each condition met so far, also of those that a short circuit may skip.
+    pub conditions: Vec<Bool>,
+    /// When the part being read is skipped.
+    skipped: Bool,
+    hazards: usize,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(symbols: &'a Symbols, cells: &'a Cells) -> Self {
+        Self { symbols, cells, checks: Vec::new(), conditions: Vec::new(), skipped: Bool::from_bool(false), hazards: 0 }
+    }
+
+    fn check(&mut self, passes: Bool, hazard: Option<usize>) {
+        self.checks.push(Check { passes: junction(false, [self.skipped.clone(), passes]), hazard });
+    }
+
+    pub fn hazard(&mut self, passes: Bool) {
+        self.check(passes, Some(self.hazards));
+        self.hazards += 1;
+    }
+
+    pub fn check_index(&mut self, array: &Cell, index: &Term) {
+        let zero = Term::from_i64(0);
+        self.hazard(all([compare(index, Comparison::AtLeast, &zero), compare(index, Comparison::Less, &array.value)]));
+    }
+
+    pub fn truth(&mut self, expr: &Expr) -> Bool {
+        let condition = match expr {
+            Expr::Not(operand) => return not(&self.truth(operand)),
+            Expr::Junction(neutral, operands) => {
+                let outer = self.skipped.clone();
+                let read = |operand| {
+                    let value = self.truth(operand);
+                    self.skipped = junction(false, [self.skipped.clone(), being(&value, !neutral)]);
+                    value
+                };
+                let values: Vec<Bool> = operands.iter().map(read).collect();
+                self.skipped = outer;
+                return junction(*neutral, values);
+            }
+            Expr::Compare(left, comparison, right) => compare(&self.int(left), *comparison, &self.int(right)),
+            truth => Bool::from_bool(*truth == Expr::Truth(true)),
+        };
+        self.conditions.push(condition.clone());
+        condition
+    }
+
+    pub fn int(&mut self, expr: &Expr) -> Term {
+        self.cell(expr).value.clone()
+    }
+
+    /// An integer, or an array with its length.
+    pub fn cell(&mut self, expr: &Expr) -> Rc<Cell> {
+        let symbols = self.symbols;
+        let zeros = || (!symbols.linear).then(|| Array::const_array(&Sort::int(), &Term::from_i64(0)));
+        Rc::new(match expr {
+            Expr::Variable(variable) => {
+                let cell = self.cells[*variable].clone();
+                cell.stream.iter().for_each(|stream| self.check(stream.has_value.clone(), None));
+                return cell;
+            }
+            Expr::Number(value) => Cell::of(number(value)),
+            Expr::Negate(operand) => {
+                Cell::of(symbols.calculate(&Term::from_i64(0), Arithmetic::Subtract, &self.int(operand)))
+            }
+            Expr::Chain(first, rest) => {
+                let first = self.int(first);
+                Cell::of(rest.iter().fold(first, |left, (operator, right)| {
+                    let right = self.int(right);
+                    if operator.divides() {
+                        self.hazard(compare(&right, Comparison::Differs, &Term::from_i64(0)));
+                    }
+                    symbols.calculate(&left, *operator, &right)
+                }))
+            }
+            Expr::Index(array, index) => {
+                let (array, index) = (self.cell(array), self.int(index));
+                self.check_index(&array, &index);
+                Cell::of(symbols.item(array.items.as_ref(), &index))
+            }
+            Expr::Call(crate::language::model::Function::Zeros, length) => {
+                let length = self.int(length);
+                self.hazard(compare(&length, Comparison::AtLeast, &Term::from_i64(0)));
+                Cell { items: zeros(), ..Cell::of(length) }
+            }
+            Expr::Call(_, array) => Cell::of(self.int(array)),
+            Expr::List(items) => {
+                let values: Vec<Term> = items.iter().map(|item| self.int(item)).collect();
+                let store = |items: Array, (index, value): (i64, &Term)| items.store(&Term::from_i64(index), value);
+                Cell {
+                    items: zeros().map(|zeros| (0..).zip(&values).fold(zeros, store)),
+                    ..Cell::of(Term::from_i64(items.len() as i64))
+                }
+            }
+            // Text is only ever printed, and the kinds have been checked.
+            _ => Cell::of(Term::from_i64(0)),
+        })
+    }
+}

@@ -1,0 +1,256 @@
+//! Tests as a table, with a column for each input.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::line::raw_lines;
+use super::{DEFAULT_SET, Entry, Line, Suite, TestLine, Waiver};
+use crate::base::Diagnostic;
+use crate::base::text::nearest;
+use crate::graph::VarId;
+use crate::language::{Input, Program, resolve};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Column {
+    Variable(VarId),
+    Path,
+    Expected,
+    Set,
+    Origin,
+    /// A remark, or a result that `covlab run` wrote.
+    Ignored,
+}
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    separator: u8,
+    columns: Vec<Column>,
+    /// The header's position among the lines, once there is one.
+    header: Option<usize>,
+}
+
+/// Text that a spreadsheet will not take for a formula. Reading drops the apostrophe again.
+pub fn as_cell(text: &str) -> String {
+    let is_formula =
+        text.starts_with(['=', '+', '-', '@', '\t', '\r', '\'']) && crate::base::Int::parse(text).is_none();
+    if is_formula { format!("'{text}") } else { text.into() }
+}
+
+fn cells(row: &str, separator: u8) -> Vec<String> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All).buffer_capacity(256);
+    let record = reader.from_reader(row.as_bytes()).records().next().and_then(Result::ok).unwrap_or_default();
+    record
+        .iter()
+        .map(|cell| cell.strip_prefix('\'').unwrap_or(cell).trim_matches('"').trim().replace(['\r', '\n'], " "))
+        .collect()
+}
+
+fn row(cells: &[String], separator: u8, ending: &str) -> String {
+    let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
+    writer.write_record(cells.iter().map(|cell| as_cell(cell))).expect("writing to memory cannot fail");
+    format!("{}{ending}", String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).trim_end_matches('\n'))
+}
+
+fn column(title: &str, program: &dyn Program) -> Option<Column> {
+    let names = program.graph().variables.iter().map(String::as_str);
+    let variable = resolve(title, names).filter(|_| program.model().is_some()).map(Column::Variable);
+    variable.or(match title.to_lowercase().trim_start_matches("test ") {
+        "path" if program.model().is_none() => Some(Column::Path),
+        "expected" | "expect" | "expectation" | "=>" => Some(Column::Expected),
+        "set" => Some(Column::Set),
+        "origin" => Some(Column::Origin),
+        "" | "#" | "id" | "no" | "test" | "case" | "name" | "comment" | "comments" | "note" | "notes"
+        | "description" => Some(Column::Ignored),
+        "outcome" | "steps" | "verdict" => Some(Column::Ignored),
+        _ => None,
+    })
+}
+
+/// The rows with their line ends. A quoted cell may hold line breaks.
+fn rows(text: &str) -> Vec<String> {
+    let (mut rows, mut is_open): (Vec<String>, _) = (Vec::new(), false);
+    for line in raw_lines(text) {
+        match rows.last_mut().filter(|_| is_open) {
+            Some(last) => *last += line,
+            None => rows.push(line.into()),
+        }
+        is_open ^= line.matches('"').count() % 2 == 1;
+    }
+    if is_open { raw_lines(text).map(String::from).collect() } else { rows }
+}
+
+/// A spreadsheet may show 4 as `4.0` or `4,00`. Three zeros could be a thousand, so they stay, and are refused.
+fn whole(cell: &str) -> &str {
+    let bare = [".0", ".00", ",0", ",00"].iter().find_map(|zeros| cell.strip_suffix(zeros));
+    bare.filter(|digits| crate::base::Int::parse(digits).is_some()).unwrap_or(cell)
+}
+
+pub(super) fn read(text: &str, program: &dyn Program) -> Suite {
+    let rows = rows(text);
+    // The header is the first row that is mostly names of columns, under the separator that makes the most of them.
+    let header = rows.iter().enumerate().take(100).find_map(|(position, raw)| {
+        let score = |&separator: &u8| {
+            let columns = cells(raw, separator)
+                .iter()
+                .filter(|title| !title.is_empty())
+                .map(|title| column(title, program))
+                .collect_vec();
+            let known = columns.iter().flatten().count();
+            let inputs = columns
+                .iter()
+                .flatten()
+                .filter(|it| matches!(it, Column::Variable(_) | Column::Path | Column::Expected))
+                .count();
+            if inputs > 0 && 2 * known >= columns.len() { known } else { 0 }
+        };
+        [b'|', b'\t', b';', b',']
+            .into_iter()
+            .filter(|it| score(it) > 0)
+            .max_by_key(score)
+            .map(|separator| (position, separator))
+    });
+    let mut table =
+        Table { separator: header.map_or(b',', |it| it.1), columns: Vec::new(), header: header.map(|it| it.0) };
+    let titles =
+        || program.model().map_or("path".into(), |model| model.inputs().map(|it| &model.graph.variables[it]).join(","));
+    let mut lines: Vec<Arc<Line>> = Vec::new();
+    for (position, raw) in rows.into_iter().enumerate() {
+        let (cells, body) = (cells(&raw, table.separator), 0..raw.trim_end().len());
+        let bad = |message: String, help: String| Entry::Bad(Diagnostic::new(body.clone(), message).help(help));
+        let mut set: Arc<str> = DEFAULT_SET.into();
+        let entry = match table.header {
+            _ if cells.iter().all(String::is_empty) => Entry::Other,
+            None if lines.iter().any(|line| line.fault().is_some()) => Entry::Other,
+            None => bad("no row of this table names the inputs".into(), format!("start with the row `{}`", titles())),
+            Some(header) if position < header => Entry::Other,
+            Some(header) if position == header => {
+                table.columns = cells.iter().map(|title| column(title, program).unwrap_or(Column::Ignored)).collect();
+                let twice = table
+                    .columns
+                    .iter()
+                    .zip(&cells)
+                    .filter(|(column, _)| **column != Column::Ignored)
+                    .duplicates_by(|(column, _)| format!("{column:?}"))
+                    .next();
+                match (cells.iter().find(|title| column(title, program).is_none()), twice) {
+                    (Some(title), _) => {
+                        let guess = nearest(
+                            title,
+                            program.graph().variables.iter().map(String::as_str).chain(["expected", "comment"]),
+                        );
+                        bad(
+                            format!("the column `{title}` is no variable of the program"),
+                            format!("did you mean `{}`? Remarks go under `comment`", guess.unwrap_or_default()),
+                        )
+                    }
+                    (_, Some((_, title))) => bad(
+                        format!("there are two columns for `{title}`"),
+                        "remove one; results go under `expected`, as conditions".into(),
+                    ),
+                    _ => Entry::Other,
+                }
+            }
+            Some(_) if raw.starts_with('#') || Waiver::read(raw.trim(), "").is_some() => {
+                lines.push(Arc::new(Line::read(&raw, &set, program)));
+                continue;
+            }
+            Some(_) if cells.iter().skip(table.columns.len()).any(|cell| !cell.is_empty()) => bad(
+                "this row has more cells than the header".into(),
+                "put quotes round a cell that holds the separator".into(),
+            ),
+            Some(_) => {
+                let cell = |wanted| {
+                    table
+                        .columns
+                        .iter()
+                        .zip(&cells)
+                        .find(|(column, cell)| **column == wanted && !cell.is_empty())
+                        .map(|it| it.1.as_str())
+                };
+                set = cell(Column::Set).map_or(set, Arc::from);
+                Entry::Test(TestLine::new(
+                    &table.test_text(&cells, program),
+                    cell(Column::Origin) == Some("solver"),
+                    program,
+                ))
+            }
+        };
+        lines.push(Arc::new(Line { raw, body, set, entry }));
+    }
+    Suite { lines, table: Some(table) }
+}
+
+impl Table {
+    fn test_text(&self, cells: &[String], program: &dyn Program) -> String {
+        let filled = || self.columns.iter().zip(cells).filter(|(_, cell)| !cell.is_empty());
+        let given = filled().filter_map(|(column, cell)| match *column {
+            Column::Path => Some(cell.clone()),
+            Column::Variable(variable) => {
+                let (kind, name) = (program.model()?.variables[variable], &program.graph().variables[variable]);
+                let is_bare_list = (kind.is_array || kind.is_read) && !cell.starts_with('[');
+                Some(if is_bare_list { format!("{name} = [{cell}]") } else { format!("{name} = {}", whole(cell)) })
+            }
+            _ => None,
+        });
+        let given = Some(given.format(", ").to_string()).filter(|given| !given.is_empty()).unwrap_or("()".into());
+        filled()
+            .filter(|(column, _)| **column == Column::Expected)
+            .fold(given, |given, (_, expected)| format!("{given} => {expected}"))
+    }
+}
+
+impl Suite {
+    /// Like [`Suite::text`], but every row of a table is as long as its header, which may have grown since.
+    pub fn padded_text(&self) -> String {
+        let Some(table) = &self.table else { return self.text() };
+        let padded = |line: &Arc<Line>| {
+            let mut cells = cells(&line.raw, table.separator);
+            cells.resize(table.columns.len(), String::new());
+            row(&cells, table.separator, self.ending())
+        };
+        self.lines.iter().map(padded).collect()
+    }
+
+    /// In a table, turns a test into a row, and adds the columns that it needs. The remarks of the `old` row stay.
+    pub(super) fn in_own_format(&mut self, line: Line, old: Option<&Line>, program: &dyn Program) -> Line {
+        let ending = self.ending();
+        let (Some(table), Some(TestLine { test: Ok(test), by_solver, .. })) = (&self.table, line.test()) else {
+            return line;
+        };
+        let (mut table, graph) = (table.clone(), program.graph());
+        let mut filled = match &test.input {
+            Input::Path(path) => vec![(Column::Path, "path", path.iter().map(|&node| graph.name(node)).join(" "))],
+            Input::Values(values) => values
+                .iter()
+                .map(|(it, value)| (Column::Variable(*it), graph.variables[*it].as_str(), value.to_string()))
+                .collect(),
+        };
+        let expectation = test.expectation().or(filled.is_empty().then(|| "finished".into()));
+        filled.extend(expectation.map(|expected| (Column::Expected, "expected", expected)));
+        filled.extend((!line.is_in(Some(DEFAULT_SET))).then(|| (Column::Set, "set", line.set.to_string())));
+        filled.extend(by_solver.then(|| (Column::Origin, "origin", "solver".into())));
+
+        let missing = filled.iter().filter(|(column, ..)| !table.columns.contains(column)).collect_vec();
+        if !missing.is_empty() {
+            let header = *table.header.get_or_insert_with(|| {
+                self.insert(0, Line { raw: ending.into(), body: 0..0, set: DEFAULT_SET.into(), entry: Entry::Other });
+                0
+            });
+            let mut titles = cells(&self.lines[header].raw, table.separator);
+            titles.extend(missing.iter().map(|(_, title, _)| title.to_string()));
+            table.columns.extend(missing.iter().map(|(column, ..)| column));
+            let header = Arc::make_mut(&mut self.lines[header]);
+            (header.raw, header.body) = (row(&titles, table.separator, ending), 0..0);
+        }
+        let remarks = old.map(|old| cells(&old.raw, table.separator)).unwrap_or_default();
+        let cell = |(position, column): (usize, &Column)| match column {
+            Column::Ignored => remarks.get(position).cloned().unwrap_or_default(),
+            _ => filled.iter().find(|it| it.0 == *column).map(|it| it.2.clone()).unwrap_or_default(),
+        };
+        let raw = row(&table.columns.iter().enumerate().map(cell).collect_vec(), table.separator, ending);
+        self.table = Some(table);
+        Line { body: 0..raw.trim_end().len(), raw, ..line }
+    }
+}

@@ -1,0 +1,3 @@
+pub fn wants_no_colour() -> bool {
+    false
+}
