@@ -20,6 +20,7 @@ pub mod base;
 pub mod cli;
 pub mod coverage;
 pub mod draw;
+pub mod explorer;
 pub mod graph;
 pub mod language;
 pub mod report;

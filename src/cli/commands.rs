@@ -237,7 +237,3 @@ pub fn criteria(format: ListFormat, out: &mut dyn Write) -> Outcome {
     }
     Ok(Status::Done)
 }
-
-pub fn explore(_: arguments::Explore) -> Outcome {
-    Ok(Status::Done)
-}

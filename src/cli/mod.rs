@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+mod explore;
 mod load;
 
 use std::io::{self, BufWriter, Write};
@@ -60,7 +61,7 @@ fn tell(message: impl std::fmt::Display) {
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let result = match arguments.command {
-        None => commands::explore(arguments.explorer),
+        None => explore::explore(arguments.explorer),
         Some(command) => {
             let out = &mut BufWriter::with_capacity(1 << 16, Output(io::stdout().lock()));
             let status = match command {

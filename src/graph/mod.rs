@@ -1,5 +1,6 @@
 //! Control-flow graphs and traces through them. Nothing here knows a language.
 
+mod by_length;
 mod decision;
 mod footprint;
 mod node;
@@ -11,6 +12,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 use petgraph::{Direction, algo};
 
+pub use by_length::PathsByLength;
 pub use decision::{Decision, Evaluation, Logic, Next, Way};
 pub use footprint::Footprint;
 pub use node::{Definition, Edge, Hazard, HazardKind, Node, Role};

@@ -11,7 +11,7 @@ use crate::base::{Arithmetic, Comparison, Int};
 const MOST_TERMS: usize = 12;
 
 /// Products of what cannot be simplified further, each with its weight. The empty product is the constant.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Polynomial(BTreeMap<Vec<Expr>, Int>);
 
 impl Polynomial {
@@ -47,6 +47,10 @@ impl Polynomial {
             }
             other => Self::term(vec![other.clone()], Int::ONE),
         }
+    }
+
+    pub fn difference(left: &Expr, right: &Expr) -> Self {
+        Self::of(left).apply(Arithmetic::Subtract, Self::of(right))
     }
 
     fn apply(self, operator: Arithmetic, right: Self) -> Self {
@@ -89,7 +93,7 @@ pub struct Bound {
 
 impl Bound {
     pub fn of(left: &Expr, comparison: Comparison, right: &Expr) -> Self {
-        let mut sum = Polynomial::of(left).apply(Arithmetic::Subtract, Polynomial::of(right));
+        let mut sum = Polynomial::difference(left, right);
         let constant = sum.0.remove(&Vec::new()).unwrap_or(Int::ZERO);
         match sum.0.values().next().is_some_and(Int::is_negative) {
             true => Self { sum: sum.negated(), comparison: comparison.mirrored(), bound: constant },

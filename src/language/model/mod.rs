@@ -2,16 +2,19 @@
 
 mod algebra;
 mod code;
+mod conjunction;
 mod evaluate;
 mod expr;
 mod machine;
 mod show;
+mod unfold;
 
 use std::sync::Arc;
 
 pub use code::Code;
 pub use evaluate::Evaluator;
 pub use expr::{Expr, Function};
+pub use unfold::Unfolding;
 
 use super::Input;
 use crate::base::Value;

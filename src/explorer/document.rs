@@ -1,0 +1,108 @@
+//! What the user edits, a program and its tests, and the history of it.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use crate::base::{Diagnostic, Span};
+use crate::graph::NodeId;
+use crate::language::{Language, Program, Token};
+use crate::suite::Suite;
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub struct Document {
+    pub source: Arc<str>,
+    pub define_inputs: bool,
+    /// Of `source`, or of an earlier one while that is being compiled.
+    pub listing: Arc<Listing>,
+    /// The last one that compiled, and its source. The suite has been read against it.
+    pub program: Arc<dyn Program>,
+    pub program_source: Arc<str>,
+    pub suite: Suite,
+}
+
+/// A source, ready to be shown line by line.
+pub struct Listing {
+    pub text: Arc<str>,
+    pub define_inputs: bool,
+    /// Without their ends.
+    pub lines: Vec<Span>,
+    pub tokens: Vec<(Span, Token)>,
+    /// Each node that the source spells out, after its line, in order.
+    nodes: Vec<(usize, NodeId)>,
+    pub fault: Option<Diagnostic>,
+}
+
+impl Listing {
+    pub fn new(
+        language: Language,
+        text: Arc<str>,
+        define_inputs: bool,
+        compiled: Result<&dyn Program, &Diagnostic>,
+    ) -> Listing {
+        let lines = text.split('\n').scan(0, |start, line| {
+            let span = *start..*start + line.trim_end_matches('\r').len();
+            *start += line.len() + 1;
+            Some(span)
+        });
+        let (lines, tokens, fault) = (lines.collect(), language.tokens(&text), compiled.err().cloned());
+        let mut listing = Listing { text, define_inputs, lines, tokens, nodes: Vec::new(), fault };
+        if let Some(graph) = compiled.ok().map(Program::graph).filter(|graph| graph.structure.is_some()) {
+            let written = graph.node_ids().filter(|&node| !graph.node(node).span.is_empty());
+            listing.nodes = written.map(|node| (listing.line_at(graph.node(node).span.start), node)).sorted().collect();
+        }
+        listing
+    }
+
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.lines.partition_point(|line| line.start <= offset) - 1
+    }
+
+    pub fn nodes_on(&self, line: usize) -> impl Iterator<Item = NodeId> + Clone + '_ {
+        let from_there = &self.nodes[self.nodes.partition_point(|&(at, _)| at < line)..];
+        from_there.iter().take_while(move |&&(at, _)| at == line).map(|&(_, node)| node)
+    }
+
+    pub fn line_of(&self, node: NodeId) -> Option<usize> {
+        let found = self.nodes.binary_search_by_key(&node, |&(_, node)| node).ok()?;
+        Some(self.nodes[found].0)
+    }
+}
+
+pub struct History {
+    pub now: Document,
+    /// Each with the name of the change that replaced it.
+    past: Vec<(Document, &'static str)>,
+    undone: Vec<(Document, &'static str)>,
+    /// Goes up with every change of `now`.
+    pub revision: u64,
+}
+
+impl History {
+    pub fn new(now: Document) -> Self {
+        Self { now, past: Vec::new(), undone: Vec::new(), revision: 0 }
+    }
+
+    /// Starts a change that one undo takes back.
+    pub fn change(&mut self, name: &'static str) -> &mut Document {
+        self.past.push((self.now.clone(), name));
+        self.undone.clear();
+        self.amend()
+    }
+
+    /// Goes on with the last change.
+    pub fn amend(&mut self) -> &mut Document {
+        self.revision += 1;
+        &mut self.now
+    }
+
+    /// Undoes, or if it is `forward` redoes. Returns the name of the change.
+    pub fn travel(&mut self, forward: bool) -> Option<&'static str> {
+        let (from, to) = if forward { (&mut self.undone, &mut self.past) } else { (&mut self.past, &mut self.undone) };
+        let (document, name) = from.pop()?;
+        to.push((std::mem::replace(&mut self.now, document), name));
+        self.revision += 1;
+        Some(name)
+    }
+}

@@ -1,0 +1,172 @@
+//! Hints for a gap, in three steps: where the nearest test turns away, the condition that is needed, and an input.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::jobs::{Derived, Same};
+use super::live::until_cancelled;
+use super::stepping::SYMBOLIC_STEPS;
+use super::{Explorer, Spotlight, Tone};
+use crate::base::Cancel;
+use crate::coverage::{Gap, Goal, Tally, UnitId, Units};
+use crate::graph::{NodeId, Trace};
+use crate::language::model::{Expr, Model, Unfolding};
+use crate::language::{Budget, Program, Test};
+use crate::solver::{self, Answer, Event, Target, TurnAway};
+
+/// How far each test is followed.
+const STEPS_LOOKED_AT: usize = 10_000;
+
+pub struct Hint<'a> {
+    pub tally: &'a Tally,
+    pub unit: UnitId,
+    /// From 1 to 3.
+    pub level: usize,
+    pub advice: Option<&'a Advice>,
+}
+
+pub struct Advice {
+    pub nearest: String,
+    pub needed: String,
+    /// Where the nearest test turns away.
+    pub node: Option<NodeId>,
+}
+
+type AdviceKey = (Same<Units>, UnitId, Vec<(usize, Same<Test>)>);
+
+#[derive(Default)]
+pub struct Hinting {
+    /// The unit, and how many hints it has had.
+    asked: Option<(Arc<Units>, UnitId, usize)>,
+    advice: Derived<AdviceKey, Advice>,
+    answer: Derived<(Same<Units>, UnitId), Answer>,
+}
+
+impl Hinting {
+    pub fn is_pending(&self) -> bool {
+        self.advice.is_pending() || self.answer.is_pending()
+    }
+}
+
+/// What must hold at the node where a run turns away.
+fn needed_at(model: &Model, goal: Goal, turn: TurnAway) -> Option<Expr> {
+    match (turn.wanted, goal) {
+        (Some(wanted), _) => Some(model.condition(turn.node)?.being(wanted)),
+        (None, Goal::Evaluate { node, evaluation }) => {
+            let demands = model.graph.node(node).decision.as_ref()?.demands(evaluation);
+            Some(Expr::Junction(
+                true,
+                demands.iter().map(|(part, value)| model.part(node, part).being(*value)).collect(),
+            ))
+        }
+        _ => None,
+    }
+}
+
+fn needed(program: &dyn Program, units: &Units, unit: UnitId, turn: TurnAway, trace: &Trace) -> String {
+    let (graph, name) = (program.graph(), program.graph().name(turn.node));
+    let Some((model, condition)) = program.model().and_then(|it| Some((it, needed_at(it, units.goal(unit), turn)?)))
+    else {
+        return match turn.toward {
+            Some(toward) => format!("From node {name}, go to node {}.", graph.name(toward)),
+            None => format!("A run has to {}.", units.describe(unit)),
+        };
+    };
+    let there = model.show(&condition);
+    let unfolding = (turn.step < SYMBOLIC_STEPS).then(|| Unfolding::along(model, trace.nodes().take(turn.step + 1)));
+    match unfolding.map(|mut unfolding| unfolding.restate(&condition)) {
+        Some(never) if never == "false" => {
+            format!("Node {name} needs {there}. No input that comes the same way has that, so come another way.")
+        }
+        Some(inputs) if inputs != there => format!("Node {name} needs {there}. Coming the same way, that is {inputs}."),
+        _ => format!("Node {name} needs {there}."),
+    }
+}
+
+fn advise(program: &dyn Program, (Same(units), unit, tests): AdviceKey, cancel: &Cancel) -> Advice {
+    let budget = Budget::steps(STEPS_LOOKED_AT).cancelled_by(cancel);
+    let traces =
+        until_cancelled(&tests, cancel).map(|(_, test)| program.run(&test.0.input, &budget).trace).collect_vec();
+    match solver::turn_away(&units, unit, &traces) {
+        Some(turn) => Advice {
+            nearest: format!("Test {} comes nearest: it {}.", tests[turn.trace].0, turn.describe(program.graph())),
+            needed: needed(program, &units, unit, turn, &traces[turn.trace]),
+            node: Some(turn.node),
+        },
+        None => Advice {
+            nearest: "No test comes near it yet. Add any test that runs, and this will say where it turns away.".into(),
+            needed: format!("A run has to {}.", units.describe(unit)),
+            node: None,
+        },
+    }
+}
+
+impl Explorer {
+    /// Gives the next hint for the unit in hand. Without one, it takes the selected gap, or else the first.
+    pub fn next_hint(&mut self) {
+        self.wait_for_figures();
+        let is_gap = |&(tally, unit): &(&Tally, UnitId)| tally.state(unit).is_gap();
+        let selected = self.unit().filter(is_gap).filter(|_| self.spotlight == Spotlight::Unit);
+        let in_hand = self.hint().map(|hint| (hint.tally, hint.unit)).filter(is_gap);
+        let first = || self.chosen_tallies().find_map(|tally| Some((tally, tally.gaps().next()?)));
+        let Some((tally, unit)) = selected.or(in_hand).or_else(first) else {
+            self.drop_hint();
+            return self.say(Tone::Good, "There is no gap left to give a hint for.");
+        };
+        let given = self.hint().filter(|hint| std::ptr::eq(hint.tally, tally) && hint.unit == unit);
+        let (level, units) = (given.map_or(1, |hint| hint.level + 1), tally.units.clone());
+        let level = if level < 3 || self.may_answer() { level.min(3) } else { 2 };
+        let holds_it = |slot: &super::Slot| slot.tally().is_some_and(|tally| Arc::ptr_eq(&tally.units, &units));
+        self.criterion = self.slots().iter().position(holds_it).unwrap_or(self.criterion);
+        (self.analysis.unit, self.spotlight) = (unit, Spotlight::Hint);
+        self.analysis.hinting.asked = Some((units, unit, level));
+    }
+
+    pub fn hint(&self) -> Option<Hint<'_>> {
+        let (units, unit, level) = self.analysis.hinting.asked.as_ref()?;
+        let tally = self.tally().filter(|tally| Arc::ptr_eq(&tally.units, units))?;
+        Some(Hint { tally, unit: *unit, level: *level, advice: self.analysis.hinting.advice.latest() })
+    }
+
+    pub fn hint_answer(&self) -> Option<&Answer> {
+        self.analysis.hinting.answer.fresh()
+    }
+
+    /// Whether a hint is waiting to be acted on.
+    pub fn has_hint(&self) -> bool {
+        self.hint().is_some_and(|hint| hint.tally.state(hint.unit).is_gap())
+    }
+
+    pub(super) fn drop_hint(&mut self) {
+        self.analysis.hinting = Hinting::default();
+    }
+
+    pub(super) fn follow_hint(&mut self) {
+        let asked = self.hint().map(|hint| (Same(hint.tally.units.clone()), hint.unit, hint.level));
+        let tests = self.rows.iter().filter_map(|row| Some((row.number?, Same(row.test()?.clone()))));
+        let key = asked.clone().map(|(units, unit, _)| (units, unit, tests.collect()));
+        let program = self.program().clone();
+        if let Some(key) = self.analysis.hinting.advice.renew(key) {
+            self.analysis.hinting.advice.start(&self.bell, move |cancel| advise(&*program, key, cancel));
+        }
+        let key = asked.filter(|&(.., level)| level == 3).map(|(units, unit, _)| (units, unit));
+        if let Some((Same(units), unit)) = self.analysis.hinting.answer.renew(key) {
+            let request = self.request(vec![Target { units, gaps: vec![unit] }]);
+            self.analysis.hinting.answer.start(&self.bell, |cancel| {
+                let mut answer = Answer::Unknown("it was stopped".into());
+                let tests = solver::solve(request, cancel, |event| match event {
+                    Event::Gap { gap: Gap::Infeasible(proof), .. } => answer = Answer::Infeasible(proof),
+                    Event::Gap { gap: Gap::Unknown(why), .. } => answer = Answer::Unknown(why),
+                    _ => {}
+                });
+                tests.into_iter().next().map_or(answer, Answer::Witness)
+            });
+        }
+        if let (Some(Answer::Infeasible(proof)), Some(hint)) = (self.hint_answer(), self.hint())
+            && self.has_hint()
+        {
+            self.settle(&hint.tally.units.clone(), hint.unit, Gap::Infeasible(proof.clone()));
+        }
+    }
+}

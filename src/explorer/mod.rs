@@ -1,0 +1,291 @@
+//! The state behind the screen: actions, undo and background jobs. It never draws.
+//!
+//! An action only changes what the user has chosen. [`Explorer::refresh`] then brings all that follows from it into
+//! line, and starts a job for whatever may outlast a frame.
+
+mod choices;
+mod document;
+mod drawing;
+mod editing;
+mod export;
+mod filling;
+mod hints;
+mod insight;
+mod jobs;
+mod live;
+mod nudge;
+mod recovery;
+mod rows;
+mod source;
+mod spotlight;
+mod stepping;
+mod store;
+mod walking;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
+
+pub use choices::Choice;
+pub use document::{Document, Listing};
+pub use drawing::Layouts;
+pub use export::Export;
+pub use hints::Hint;
+pub use insight::{Study, TruthTable};
+pub use live::{Ran, Slot};
+pub use nudge::{nudge, numbers};
+pub use rows::{Origin, Row};
+pub use spotlight::{Lit, Spotlight};
+pub use stepping::{Jump, Step};
+pub use store::{SaveError, Store};
+pub use walking::Walked;
+
+use crate::coverage::{Criterion, Rules, UnitId};
+use crate::graph::{Footprint, Graph, NodeId, VarId};
+use crate::language::{Language, Program};
+use crate::suite::Suite;
+use document::History;
+use jobs::Bell;
+use live::Live;
+
+#[derive(Clone)]
+pub struct Options {
+    pub criteria: Vec<Criterion>,
+    pub rules: Rules,
+    pub set: Option<String>,
+    pub max_steps: usize,
+    pub timeout: Duration,
+    pub effort: u32,
+    /// False in an exercise: the solver then says what is infeasible, but gives no input.
+    pub gives_answers: bool,
+    /// Where unsaved work is kept against a kill.
+    pub recovery_folder: Option<PathBuf>,
+}
+
+/// What an explorer opens on.
+pub struct Opening {
+    pub store: Store,
+    pub source: Arc<str>,
+    pub define_inputs: bool,
+    pub program: Arc<dyn Program>,
+    pub suite: Suite,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Plain,
+    Good,
+    Bad,
+}
+
+/// Everything that holds nodes or units of one program. An edit of the source replaces it whole.
+struct Analysis {
+    live: Live,
+    covered: Footprint,
+    unit: UnitId,
+    node: NodeId,
+    variable: Option<VarId>,
+    units_shown: choices::UnitsShown,
+    drawing: drawing::Drawing,
+    filling: filling::Filling,
+    stepping: stepping::Stepping,
+    walking: walking::Walking,
+    hinting: hints::Hinting,
+    insight: insight::Insight,
+    lighting: spotlight::Lighting,
+}
+
+pub struct Explorer {
+    pub options: Options,
+    pub store: Store,
+    pub language: Language,
+    /// What the last action or job has to say.
+    pub notice: Option<(Tone, String)>,
+    pub spotlight: Spotlight,
+    pub choices: Vec<Choice>,
+    /// The position of the criterion whose units are shown.
+    pub criterion: usize,
+    pub rows: Vec<Row>,
+    pub row: usize,
+    /// Which number of the selected test a nudge changes.
+    pub number: usize,
+    pub unit_filter: String,
+    /// The view that is open over the panes, if it needs something worked out.
+    pub study: Option<Study>,
+    history: History,
+    draft: Option<editing::Draft>,
+    building: source::Building,
+    recovery: recovery::Recovery,
+    analysis: Analysis,
+    bell: Bell,
+    heard: Receiver<()>,
+}
+
+impl Analysis {
+    fn new(program: Arc<dyn Program>, max_steps: usize) -> Self {
+        Self {
+            walking: walking::Walking::new(program.graph()),
+            live: Live::new(program, max_steps),
+            covered: Footprint::default(),
+            unit: 0,
+            node: 0,
+            variable: None,
+            units_shown: Default::default(),
+            drawing: Default::default(),
+            filling: Default::default(),
+            stepping: Default::default(),
+            hinting: Default::default(),
+            insight: Default::default(),
+            lighting: Default::default(),
+        }
+    }
+}
+
+impl Explorer {
+    /// `wake` is called, from any thread, when a job has news. The owner then calls [`Explorer::refresh`].
+    pub fn new(opening: Opening, options: Options, wake: impl Fn() + Send + Sync + 'static) -> Self {
+        let Opening { store, source, define_inputs, program, suite } = opening;
+        let (language, (bell, heard)) = (Language::of(&store.program.path), Bell::new(wake));
+        let listing = Arc::new(Listing::new(language, source.clone(), define_inputs, Ok(&*program)));
+        let choices = Choice::table(&options.criteria);
+        let mut explorer = Self {
+            analysis: Analysis::new(program.clone(), options.max_steps),
+            history: History::new(Document {
+                program_source: source.clone(),
+                source,
+                define_inputs,
+                listing,
+                program,
+                suite,
+            }),
+            recovery: recovery::Recovery::new(options.recovery_folder.as_deref(), &store),
+            criterion: choices.iter().position(|choice| choice.is_chosen).unwrap_or(0),
+            choices,
+            options,
+            store,
+            language,
+            notice: None,
+            spotlight: Spotlight::Test,
+            rows: Vec::new(),
+            row: 0,
+            number: 0,
+            unit_filter: String::new(),
+            study: None,
+            draft: None,
+            building: Default::default(),
+            bell,
+            heard,
+        };
+        explorer.recover();
+        explorer.refresh();
+        explorer
+    }
+
+    pub fn refresh(&mut self) {
+        let _ = self.heard.try_recv();
+        self.follow_disk();
+        self.follow_source();
+        if !Arc::ptr_eq(&self.analysis.live.program, &self.history.now.program) {
+            self.analysis = Analysis::new(self.history.now.program.clone(), self.options.max_steps);
+        }
+        self.follow_criteria();
+        self.follow_fill();
+        self.follow_flip();
+        self.follow_tests();
+        self.follow_feasibility();
+        self.follow_unit_filter();
+        self.follow_steps();
+        self.follow_walk();
+        self.follow_hint();
+        self.follow_study();
+        self.follow_layout();
+        self.follow_spotlight();
+        self.follow_unsaved_work();
+    }
+
+    /// Whether the screen is still catching up with the last action. The solver's work is not counted.
+    pub fn is_catching_up(&self) -> bool {
+        let it = &self.analysis;
+        self.building.is_pending()
+            || it.live.is_busy()
+            || it.units_shown.is_pending()
+            || it.drawing.is_pending()
+            || it.stepping.is_pending()
+            || it.insight.is_pending()
+            || it.lighting.is_pending()
+    }
+
+    pub fn is_idle(&self) -> bool {
+        let it = &self.analysis;
+        !(self.is_catching_up()
+            || it.filling.is_pending()
+            || it.walking.is_pending()
+            || it.hinting.is_pending()
+            || self.is_flipping())
+    }
+
+    /// Refreshes until `is_ready`, or until `patience` is over.
+    pub fn wait(&mut self, patience: Duration, is_ready: impl Fn(&Self) -> bool) {
+        let start = Instant::now();
+        self.refresh();
+        while !is_ready(self) && start.elapsed() < patience {
+            if self.heard.recv_timeout(patience.saturating_sub(start.elapsed())).is_ok() {
+                self.refresh();
+            }
+        }
+    }
+
+    pub fn document(&self) -> &Document {
+        &self.history.now
+    }
+
+    pub fn program(&self) -> &Arc<dyn Program> {
+        &self.analysis.live.program
+    }
+
+    pub fn graph(&self) -> &Arc<Graph> {
+        self.program().graph()
+    }
+
+    /// What the tests reach.
+    pub fn covered(&self) -> &Footprint {
+        &self.analysis.covered
+    }
+
+    pub fn say(&mut self, tone: Tone, text: impl Into<String>) {
+        self.notice = Some((tone, text.into()));
+    }
+
+    /// Undoes, or if it is `forward` redoes.
+    pub fn travel(&mut self, forward: bool) {
+        self.draft = None;
+        let text = match (self.history.travel(forward), forward) {
+            (Some(change), false) => format!("Undid: {change}."),
+            (Some(change), true) => format!("Redid: {change}."),
+            (None, false) => "Nothing to undo.".into(),
+            (None, true) => "Nothing to redo.".into(),
+        };
+        self.say(Tone::Plain, text);
+    }
+
+    /// Stops the innermost thing that is going on. Returns whether there was one.
+    pub fn back_out(&mut self) -> bool {
+        let shows_more = matches!(self.spotlight, Spotlight::Path | Spotlight::Hint | Spotlight::Variable);
+        if self.cancel_fill() || self.cancel_flip() || !shows_more && self.stop_stepping() {
+            return true;
+        }
+        if shows_more {
+            (self.spotlight, self.analysis.variable) = (Spotlight::Test, None);
+            self.drop_hint();
+        }
+        shows_more
+    }
+
+    fn may_answer(&mut self) -> bool {
+        if !self.options.gives_answers {
+            self.say(Tone::Bad, "This is an exercise (--no-solver): the solver gives no inputs. Hints still help.");
+        }
+        self.options.gives_answers
+    }
+}

@@ -1,0 +1,71 @@
+//! Edits of the program. Tests survive them, and a broken program keeps the last good graph.
+
+use std::sync::Arc;
+
+use super::jobs::{Derived, Same};
+use super::{Explorer, Listing, Tone};
+use crate::base::Cancel;
+use crate::coverage::Units;
+use crate::language::Program;
+use crate::suite::Suite;
+
+pub type Building = Derived<(Same<str>, bool), (Arc<Listing>, Option<Arc<dyn Program>>)>;
+
+impl Explorer {
+    /// An edit that `goes_on` from the last one shares its undo.
+    pub fn edit_source(&mut self, source: &str, goes_on: bool) {
+        let document = if goes_on { self.history.amend() } else { self.history.change("edit the program") };
+        document.source = source.into();
+    }
+
+    pub fn toggle_define_inputs(&mut self) {
+        if self.program().model().is_none() {
+            return self.say(Tone::Plain, "A bare graph has no inputs. Its `def` lines say what is defined.");
+        }
+        self.history.change("switch whether inputs are definitions").define_inputs ^= true;
+        let reading = match self.history.now.define_inputs {
+            true => "A node `enter` now defines the inputs, as in Ammann and Offutt.",
+            false => "Inputs are no longer definitions.",
+        };
+        self.say(Tone::Plain, reading);
+    }
+
+    pub(super) fn follow_source(&mut self) {
+        let now = &self.history.now;
+        let is_listed = Arc::ptr_eq(&now.source, &now.listing.text) && now.define_inputs == now.listing.define_inputs;
+        let key = (!is_listed).then(|| (Same(now.source.clone()), now.define_inputs));
+        if let Some((Same(source), define_inputs)) = self.building.renew(key) {
+            let language = self.language;
+            self.building.start(&self.bell, move |_| {
+                let compiled = language.compile(&source, define_inputs);
+                (Arc::new(Listing::new(language, source, define_inputs, compiled.as_deref())), compiled.ok())
+            });
+        }
+        // A draft holds a line's position, and a test that was read against this program.
+        let Some((listing, program)) = self.building.fresh().cloned().filter(|_| self.draft.is_none()) else { return };
+        if let Some(program) = program {
+            if *listing.text != *self.history.now.program_source {
+                self.pin_waivers();
+            }
+            let now = self.history.amend();
+            now.suite = Suite::parse(&now.suite.text(), now.suite.format(), &*program);
+            (now.program, now.program_source) = (program, listing.text.clone());
+        }
+        self.history.amend().listing = listing;
+    }
+
+    fn pin_waivers(&mut self) {
+        let (rules, now) = (self.options.rules, self.history.amend());
+        let mut known: Vec<_> =
+            self.analysis.live.slots.iter().filter_map(|slot| Some(slot.tally()?.units.clone())).collect();
+        let units_of = |criterion| {
+            let fits =
+                |units: &&Arc<Units>| units.criterion == criterion && Arc::ptr_eq(&units.graph, now.program.graph());
+            known.iter().find(fits).cloned().or_else(|| {
+                known.push(Arc::new(Units::list(now.program.graph(), criterion, rules, &Cancel::default()).ok()?));
+                known.last().cloned()
+            })
+        };
+        now.suite.pin_waivers(units_of, &*now.program);
+    }
+}

@@ -1,0 +1,236 @@
+//! Follows a path with expressions over the inputs in place of values, for people to read. No proof rests on it.
+
+use super::algebra::Polynomial;
+use super::conjunction::Conjunction;
+use super::{Action, Expr, Function, Model};
+use crate::base::{Comparison, Int};
+use crate::graph::{NodeId, VarId};
+
+/// A value with more parts than this gets a name, such as `s@12`: `s` as step 12 left it.
+const MOST_PARTS: usize = 60;
+
+#[derive(Clone)]
+enum Held {
+    Nothing,
+    Integer(Expr),
+    /// An array as it was made, and the stores into it since, oldest first.
+    Array(Expr, Vec<(Expr, Expr)>),
+}
+
+pub struct Unfolding<'a> {
+    model: &'a Model,
+    /// The program's names, and then those made up for what is too long to write out.
+    names: Vec<String>,
+    held: Vec<Held>,
+    reads: Vec<i64>,
+    steps: usize,
+    condition: Conjunction,
+}
+
+fn size(expr: &Expr) -> usize {
+    let mut parts = 0;
+    expr.each(&mut |_| parts += 1);
+    parts
+}
+
+fn length(array: &Expr) -> Expr {
+    match array {
+        Expr::List(items) => (items.len() as i64).into(),
+        Expr::Call(Function::Zeros, length) => (**length).clone(),
+        other => other.clone().call(Function::Len),
+    }
+}
+
+fn item(array: Expr, index: Expr) -> Expr {
+    match (&array, &index) {
+        (Expr::Call(Function::Zeros, _), _) => 0.into(),
+        (Expr::List(items), Expr::Number(at)) if let Some(at) = at.position(items.len()) => items[at].clone(),
+        _ => Expr::Index(Box::new(array), Box::new(index)),
+    }
+}
+
+impl<'a> Unfolding<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        let start = |(id, variable): (VarId, &super::Variable)| match variable {
+            _ if !variable.is_input => Held::Nothing,
+            _ if variable.is_read => Held::Integer(item(Expr::Variable(id), 0.into())),
+            _ if variable.is_array => Held::Array(Expr::Variable(id), Vec::new()),
+            _ => Held::Integer(Expr::Variable(id)),
+        };
+        let mut it = Self {
+            model,
+            names: model.graph.variables.clone(),
+            held: model.variables.iter().enumerate().map(start).collect(),
+            reads: vec![0; model.variables.len()],
+            steps: 0,
+            condition: Conjunction::default(),
+        };
+        model.requires.iter().for_each(|requires| it.assume(requires));
+        let read = it.held.iter_mut().zip(&model.variables).filter(|(_, variable)| variable.is_read);
+        read.for_each(|(held, _)| *held = Held::Nothing);
+        it
+    }
+
+    /// After every node of `path` but the last, which only says where the one before it went.
+    pub fn along(model: &'a Model, path: impl IntoIterator<Item = NodeId>) -> Self {
+        let mut it = Self::new(model);
+        itertools::Itertools::tuple_windows(path.into_iter()).for_each(|(node, next)| it.step(node, next));
+        it
+    }
+
+    pub fn step(&mut self, node: NodeId, next: NodeId) {
+        self.steps += 1;
+        match &self.model.actions[node] {
+            Action::Skip | Action::Exit => {}
+            Action::Print(items) => items.iter().for_each(|item| drop(self.evaluate(item, true))),
+            Action::Assert(condition) => self.assume(condition),
+            Action::Branch(condition) => {
+                self.model.graph.branch(node, next).into_iter().for_each(|value| self.assume(&condition.being(value)));
+            }
+            Action::Read(target) => {
+                self.held[*target] = Held::Integer(item(Expr::Variable(*target), self.reads[*target].into()));
+                self.reads[*target] += 1;
+            }
+            Action::Assign(target, Expr::Variable(source)) => self.held[*target] = self.held[*source].clone(),
+            Action::Assign(target, value) => {
+                let value = self.evaluate(value, true);
+                self.held[*target] = match self.model.variables[*target].is_array {
+                    true => Held::Array(value, Vec::new()),
+                    false => Held::Integer(self.short(*target, value)),
+                };
+            }
+            Action::Store { array, index, value } => {
+                let (index, value) = (self.evaluate(index, true), self.evaluate(value, true));
+                self.assume_within(*array, &index);
+                let value = if size(&value) > MOST_PARTS {
+                    self.name(format!("{}@{}[{}]", self.names[*array], self.steps, self.show(&index)))
+                } else {
+                    value
+                };
+                if let Held::Array(_, stores) = &mut self.held[*array] {
+                    stores.retain(|(earlier, _)| *earlier != index);
+                    stores.push((index, value));
+                }
+            }
+        }
+    }
+
+    /// What the inputs must meet for a run to come this far. Each item is one conjunct.
+    pub fn condition(&self) -> Vec<String> {
+        self.condition.conjuncts().iter().map(|conjunct| self.show(conjunct)).collect()
+    }
+
+    /// `condition`, as it stands here, over the inputs. It is `false` if the way here plainly rules it out.
+    pub fn restate(&mut self, condition: &Expr) -> String {
+        let condition = self.evaluate(condition, false);
+        self.show(&self.condition.narrow(&condition))
+    }
+
+    pub fn value(&self, variable: VarId) -> Option<String> {
+        match &self.held[variable] {
+            Held::Nothing => None,
+            Held::Integer(value) => Some(self.show(value)),
+            Held::Array(made, stores) => Some(self.show_array(made, stores)),
+        }
+    }
+
+    fn show(&self, expr: &Expr) -> String {
+        expr.show(&self.names)
+    }
+
+    fn show_array(&self, made: &Expr, stores: &[(Expr, Expr)]) -> String {
+        let store = |(index, value): &(Expr, Expr)| format!("{} := {}", self.show(index), self.show(value));
+        match stores {
+            [] => self.show(made),
+            _ => {
+                let stores = stores.iter().take(MOST_PARTS).map(store).collect::<Vec<_>>().join(", ");
+                format!("{}{{{}}}", self.show(made), crate::base::text::shorten(&stores, 120))
+            }
+        }
+    }
+
+    fn name(&mut self, name: String) -> Expr {
+        self.names.push(name);
+        Expr::Variable(self.names.len() - 1)
+    }
+
+    fn short(&mut self, variable: VarId, value: Expr) -> Expr {
+        if size(&value) <= MOST_PARTS { value } else { self.name(format!("{}@{}", self.names[variable], self.steps)) }
+    }
+
+    fn assume(&mut self, condition: &Expr) {
+        match condition {
+            Expr::Junction(true, operands) => operands.iter().for_each(|operand| self.assume(operand)),
+            other => {
+                let condition = self.evaluate(other, true);
+                self.condition.add(condition);
+            }
+        }
+    }
+
+    fn assume_within(&mut self, array: VarId, index: &Expr) {
+        if let Held::Array(made, _) = &self.held[array] {
+            let below = index.clone().compare(Comparison::Less, length(made));
+            self.condition.add(index.clone().compare(Comparison::AtLeast, 0.into()).simplified());
+            self.condition.add(below.simplified());
+        }
+    }
+
+    fn select(&mut self, array: VarId, index: Expr) -> Expr {
+        let Held::Array(made, stores) = &self.held[array] else { return item(Expr::Variable(array), index) };
+        for (at, (stored, value)) in stores.iter().enumerate().rev() {
+            match Polynomial::difference(stored, &index).constant() {
+                Some(distance) if distance == Int::ZERO => return value.clone(),
+                Some(_) => {}
+                None => {
+                    let name = self.show_array(made, &stores[..=at]);
+                    return item(self.name(name), index);
+                }
+            }
+        }
+        item(made.clone(), index)
+    }
+
+    /// If the expression `is_sure` to be evaluated, that it does not fail joins the condition.
+    fn evaluate(&mut self, expr: &Expr, is_sure: bool) -> Expr {
+        let value = match expr {
+            Expr::Variable(variable) => match &self.held[*variable] {
+                Held::Integer(value) | Held::Array(value, _) => value.clone(),
+                Held::Nothing => expr.clone(),
+            },
+            Expr::Index(array, index) => {
+                let index = self.evaluate(index, is_sure);
+                let Expr::Variable(array) = **array else { return item(self.evaluate(array, is_sure), index) };
+                if is_sure {
+                    self.assume_within(array, &index);
+                }
+                self.select(array, index)
+            }
+            Expr::Call(Function::Len, array) => length(&self.evaluate(array, is_sure)),
+            Expr::Call(function, operand) => self.evaluate(operand, is_sure).call(*function),
+            Expr::List(items) => Expr::List(items.iter().map(|item| self.evaluate(item, is_sure)).collect()),
+            Expr::Negate(operand) => Expr::Negate(Box::new(self.evaluate(operand, is_sure))),
+            Expr::Not(operand) => self.evaluate(operand, is_sure).being(false),
+            Expr::Compare(left, comparison, right) => {
+                self.evaluate(left, is_sure).compare(*comparison, self.evaluate(right, is_sure))
+            }
+            Expr::Chain(first, rest) => {
+                let first = Box::new(self.evaluate(first, is_sure));
+                let rest = rest.iter().map(|(operator, operand)| {
+                    let operand = self.evaluate(operand, is_sure);
+                    if is_sure && operator.divides() {
+                        self.condition.add(operand.clone().compare(Comparison::Differs, 0.into()).simplified());
+                    }
+                    (*operator, operand)
+                });
+                Expr::Chain(first, rest.collect())
+            }
+            Expr::Junction(neutral, operands) => {
+                let operands = operands.iter().enumerate().map(|(at, it)| self.evaluate(it, is_sure && at == 0));
+                Expr::Junction(*neutral, operands.collect())
+            }
+            Expr::Number(_) | Expr::Truth(_) | Expr::Text(_) | Expr::Output => expr.clone(),
+        };
+        value.simplified()
+    }
+}
