@@ -71,7 +71,7 @@ pub fn lay_out(graph: &Graph, density: Density) -> Result<(Vec<NodeBox>, Vec<Wir
     let label = |node: NodeId| {
         let (label, width) = density.label(graph, node, if graph.exits.contains(&node) { " ●" } else { "" });
         let (start, room) = if graph.entries.contains(&node) { ("» ", 2) } else { ("", 0) };
-        (format!("{start}{label}"), width + room + if density == Density::Compact { 2 } else { 0 })
+        (format!("{start}{label}"), width + room + if density.is_one_row() { 2 } else { 0 })
     };
     let labels = graph.node_ids().map(label).collect_vec();
     (0..layers.items.len()).for_each(|item| layers.attach(item, labels.get(item).map(|(_, width)| *width)));
@@ -80,7 +80,7 @@ pub fn lay_out(graph: &Graph, density: Density) -> Result<(Vec<NodeBox>, Vec<Wir
     let node_box = |(node, (label, _)): (NodeId, (String, i32))| {
         let Item { x, width, layer, .. } = layers.items[node];
         let spare = (width - 2 - label.width() as i32).max(0) as usize;
-        let label = if density == Density::Compact {
+        let label = if density.is_one_row() {
             format!("({}{label}{})", " ".repeat(spare / 2), " ".repeat(spare.div_ceil(2)))
         } else {
             label

@@ -24,6 +24,10 @@ pub type Point = (i32, i32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Density {
+    /// One row a node, with only its name.
+    Names,
+    /// One row a node, with its text squeezed.
+    Tight,
     /// One row a node.
     Compact,
     Boxed,
@@ -95,23 +99,46 @@ impl Layout {
     }
 }
 
+/// Without the spaces round its operators.
+fn squeezed(text: &str) -> String {
+    let is_word = |c: char| c.is_alphanumeric() || "_()[]".contains(c);
+    text.split(' ').take(20).fold(String::new(), |so_far, part| {
+        let gap = if so_far.ends_with(is_word) && part.starts_with(is_word) { " " } else { "" };
+        so_far + gap + part
+    })
+}
+
 impl Density {
+    /// Those for a terminal, richest first.
+    pub const ON_SCREEN: [Density; 4] = [Density::Boxed, Density::Compact, Density::Tight, Density::Names];
+
+    fn is_one_row(self) -> bool {
+        !matches!(self, Density::Boxed | Density::Vector)
+    }
+
     fn height(self) -> i32 {
-        if self == Density::Compact { 1 } else { 3 }
+        if self.is_one_row() { 1 } else { 3 }
     }
 
     /// The node's text, and the width that it needs.
     fn label(self, graph: &Graph, node: NodeId, suffix: &str) -> (String, i32) {
         let is_decision = graph.is_decision(node);
         let (room, prefix) = match self {
-            Density::Compact => (24, ""),
+            Density::Names => (12, ""),
+            Density::Tight => (14, ""),
+            Density::Compact => (28, ""),
             Density::Boxed => (44, if is_decision && graph.structure.is_some() { "◇ " } else { "" }),
             Density::Vector => (60, ""),
         };
-        let label = format!("{prefix}{}{suffix}", printable(&shorten(&graph.node(node).label(), room)));
+        let text = match (self, graph.node(node)) {
+            (Density::Names, node) => node.name.clone(),
+            (Density::Tight, node) if graph.structure.is_some() => format!("{} {}", node.name, squeezed(&node.text)),
+            (_, node) => node.label(),
+        };
+        let label = format!("{prefix}{}{suffix}", printable(&shorten(&text, room)));
         let width = label.width() as i32;
         match self {
-            Density::Compact => (label, width),
+            _ if self.is_one_row() => (label, width),
             Density::Vector if is_decision => (label, (width * 3 / 2 + 4) | 1),
             _ => (label, (width + 4) | 1),
         }

@@ -69,7 +69,7 @@ impl Placer<'_> {
 
     /// Blank columns between a label and a line beside it.
     fn margin(&self) -> i32 {
-        i32::from(self.density == Density::Compact)
+        i32::from(self.density.is_one_row())
     }
 
     /// How far right of the spine a branch goes that must clear the decision and `beside` columns.
@@ -79,7 +79,7 @@ impl Placer<'_> {
 
     fn cascade_offset(&self, decision: NodeId, branch: Extent) -> i32 {
         let beneath = 4 + branch.left;
-        let fits_beneath = self.density == Density::Compact && beneath <= self.own(decision).right;
+        let fits_beneath = self.density.is_one_row() && beneath <= self.own(decision).right;
         if fits_beneath { beneath } else { self.side_offset(decision, 1, branch) }
     }
 
@@ -101,7 +101,7 @@ impl Placer<'_> {
     fn measure_node(&mut self, node: NodeId, hidden: usize) -> Extent {
         let (label, width) =
             self.density.label(self.graph, node, &if hidden > 0 { format!(" [+{hidden}]") } else { String::new() });
-        let left = if self.density == Density::Compact { 0 } else { width / 2 };
+        let left = if self.density.is_one_row() { 0 } else { width / 2 };
         self.labels[node] = (label, Extent { left, right: width - 1 - left });
         self.own(node)
     }

@@ -7,10 +7,8 @@ use super::{Explorer, Tone};
 use crate::draw::{Density, Layout, TooTangled};
 use crate::graph::{NodeId, Shape};
 
-pub struct Layouts {
-    pub compact: Layout,
-    pub boxed: Layout,
-}
+/// One for each of [`Density::ON_SCREEN`].
+pub type Layouts = Vec<Layout>;
 
 #[derive(Default)]
 pub struct Drawing {
@@ -42,8 +40,7 @@ impl Explorer {
         let (graph, it) = (self.graph().clone(), &mut self.analysis.drawing);
         if let Some(folded) = it.layouts.renew(Some(it.folded.clone())) {
             it.layouts.start(&self.bell, move |_| {
-                let [compact, boxed] = [Density::Compact, Density::Boxed].map(|it| Layout::new(&graph, it, &folded));
-                Ok(Layouts { compact: compact?, boxed: boxed? })
+                Density::ON_SCREEN.into_iter().map(|it| Layout::new(&graph, it, &folded)).collect()
             });
         }
     }
@@ -55,7 +52,7 @@ impl Explorer {
     /// Folds the block round the selected node into one box, or unfolds it.
     pub fn toggle_fold(&mut self) {
         let shapes = self.graph().structure.as_ref().map_or(&[][..], |structure| &structure.shapes);
-        let shown = self.layouts().into_iter().flatten().map(|it| it.compact.box_of(self.analysis.node).node).next();
+        let shown = self.layouts().into_iter().flatten().map(|it| it[0].box_of(self.analysis.node).node).next();
         match block_of(shapes, shown.unwrap_or(self.analysis.node)) {
             Some(head) => {
                 if !self.analysis.drawing.folded.remove(&head) {

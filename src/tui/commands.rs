@@ -85,7 +85,7 @@ impl App {
             }
             Command::EditOutside => return Some(Request::Editor),
             Command::Fold => it.toggle_fold(),
-            Command::Density => self.views.prefers_boxes = Some(!self.views.shows_boxes),
+            Command::Density => self.next_density(),
             Command::Pan(x, y) => {
                 self.pan(if self.focus == Pane::Source { Pane::Source } else { Pane::Graph }, 8 * x, 4 * y)
             }
@@ -162,7 +162,7 @@ impl App {
         match self.focus {
             Pane::Source => self.explorer.select_node(self.explorer.node().saturating_add_signed(by)),
             Pane::Graph => {
-                let boxes = self.explorer.layouts().into_iter().flatten().flat_map(|layouts| &layouts.compact.boxes);
+                let boxes = self.explorer.layouts().into_iter().flatten().flat_map(|layouts| &layouts[0].boxes);
                 let node = among(boxes.map(|it| it.node).collect(), self.explorer.node());
                 node.into_iter().for_each(|node| self.explorer.select_node(node));
             }

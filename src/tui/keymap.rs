@@ -154,7 +154,7 @@ pub static SECTIONS: &[(&str, &[Binding])] = {
             bind(Editing, &[("Ctrl-Z", Undo), ("Ctrl-Y", Redo)], "undo/redo", "Undo or redo while editing it"),
             bind(Panes, &[("Ctrl-E", EditOutside)], "$EDITOR", "Edit the program in $VISUAL or $EDITOR"),
             bind(Panes, &[("Space", Fold)], "fold", "Fold or unfold the block round the selected node"),
-            bind(Panes, &[("b", Density)], "boxes", "Draw the graph with boxes, or without"),
+            bind(Panes, &[("b", Density)], "boxes", "Draw the graph with boxes, without, squeezed, or with names only"),
             bind(Panes, &[("Shift-←", Pan(-1, 0)), ("Shift-→", Pan(1, 0))], "pan", "Pan the graph, or the source, sideways"),
             bind(Panes, &[("Shift-↑", Pan(0, -1)), ("Shift-↓", Pan(0, 1))], "pan", "Pan it up or down"),
         ]),

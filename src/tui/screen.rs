@@ -14,6 +14,7 @@ use super::popups::Popup;
 use super::theme::{self, BAD, FAINT, GOOD, LIT, PLAIN, STRONG};
 use crate::base::text::{fit, grouped, shorten};
 use crate::explorer::{Jump, Spotlight};
+use crate::solver::Answer;
 
 /// In a window smaller than this, one pane is shown at a time.
 const ROOM_FOR_ALL: (u16, u16) = (60, 16);
@@ -50,8 +51,11 @@ impl App {
         let (fill, length) = (Constraint::Fill, Constraint::Length);
         let [top, bottom] = Layout::vertical([fill(1), length((body.height * 3 / 10 + 2).min(14))]).areas(body);
         let lists = (body.width * 3 / 10 + 2).min(44);
-        let (source, graph) = (self.source_width().clamp(24, 90), self.graph_width(top.height).clamp(24, 90));
-        let [source, graph, lists] = Layout::horizontal([fill(source), fill(graph), length(lists)]).areas(top);
+        // The graph gets the room to be whole, as long as the source keeps half of theirs.
+        let (room, source) = (body.width - lists, self.source_width());
+        let graph = self.graph_width(room - source.min(room / 2), top.height).max(room / 3);
+        let graph = graph + room.saturating_sub(source + graph) / 2;
+        let [source, graph, lists] = Layout::horizontal([fill(1), length(graph), length(lists)]).areas(top);
         let criteria = (top.height / 2).min(self.explorer.choices.len() as u16 + 2);
         let [criteria, units] = Layout::vertical([length(criteria), fill(1)]).areas(lists);
         let [tests, detail] = Layout::horizontal([fill(if body.width < 120 { 4 } else { 5 }), fill(4)]).areas(bottom);
@@ -133,7 +137,10 @@ impl App {
             (Mode::Overwriting(..), ..) => return vec![Overwrite, Cancel],
             (Mode::Prompt(..), ..) => return vec![Accept, Cancel],
             (Mode::Popup(opened), ..) => return opened.popup.suggestions(),
-            (_, _, Spotlight::Path) => vec![Walk(1), Adopt, Cancel],
+            (_, _, Spotlight::Path) if matches!(it.path_answer(), Some(Answer::Witness(_))) => {
+                vec![Walk(1), Adopt, Cancel]
+            }
+            (_, _, Spotlight::Path) => vec![Walk(1), Cancel],
             (_, _, Spotlight::Variable) => vec![Variable, Cancel],
             (_, _, Spotlight::Hint) if it.hint_answer().is_some() && it.has_hint() => vec![Adopt, Add, Cancel],
             (_, _, Spotlight::Hint) => vec![Hint, Add, Copy, Nudge(1), Cancel, Open(Popup::Truth)],

@@ -2,6 +2,7 @@
 
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
+use textwrap::{WordSeparator, WordSplitter};
 use unicode_width::UnicodeWidthStr;
 
 use crate::base::text::shorten;
@@ -35,6 +36,8 @@ impl Facts {
             let label = if label.is_empty() { String::new() } else { format!("{label} ") };
             let indent = " ".repeat(label.width());
             let options = textwrap::Options::new(width.max(1)).wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
+            // An id such as `4-6` stays whole.
+            let options = options.word_separator(WordSeparator::AsciiSpace).word_splitter(WordSplitter::NoHyphenation);
             let options = options.initial_indent(&indent).subsequent_indent(&indent[..indent.len().min(2)]);
             for (number, line) in textwrap::wrap(&shorten(text, LONGEST), options).into_iter().enumerate() {
                 let rest = line.strip_prefix(&indent).filter(|_| number == 0);

@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use super::{Drawn, draw_message};
-use crate::draw::{Canvas, Cell, Ink, Layout, Look, Stroke, Window};
+use crate::draw::{Canvas, Cell, Density, Ink, Layout, Look, Stroke, Window};
 use crate::explorer::Layouts;
 use crate::graph::{Graph, NodeId};
 use crate::tui::app::App;
@@ -43,22 +43,33 @@ pub fn paint(
 }
 
 impl App {
-    fn layout_for<'a>(&self, layouts: &'a Layouts, width: u16, height: u16) -> &'a Layout {
-        let fits = layouts.boxed.width <= width.into() && layouts.boxed.height <= height.into();
-        if self.views.prefers_boxes.unwrap_or(fits) { &layouts.boxed } else { &layouts.compact }
+    fn layout_for(&self, layouts: &Layouts, width: u16, height: u16) -> usize {
+        // Boxes are too tall to scroll through; a row a node is not.
+        let fits =
+            |it: &Layout| it.width <= width.into() && (it.density != Density::Boxed || it.height <= height.into());
+        self.views.layout_wanted.or(layouts.iter().position(fits)).unwrap_or(layouts.len() - 1)
     }
 
-    /// The width that would show it whole, in a pane this high.
-    pub(in crate::tui) fn graph_width(&self, height: u16) -> u16 {
+    /// How much it would use of a pane of at most this size.
+    pub(in crate::tui) fn graph_width(&self, width: u16, height: u16) -> u16 {
         let layouts = self.explorer.layouts().and_then(|layouts| layouts.as_ref().ok());
-        layouts.map_or(0, |it| self.layout_for(it, u16::MAX, height.saturating_sub(2)).width.min(200) as u16 + 2)
+        let used =
+            layouts.map(|it| it[self.layout_for(it, width.saturating_sub(2), height.saturating_sub(2))].width + 2);
+        used.unwrap_or(0).min(width.into()) as u16
+    }
+
+    /// Goes round the layouts, and then back to choosing by itself.
+    pub(in crate::tui) fn next_density(&mut self) {
+        let first = usize::from(self.views.layout_shown == 0);
+        self.views.layout_wanted =
+            Some(self.views.layout_wanted.map_or(first, |it| it + 1)).filter(|&it| it < Density::ON_SCREEN.len());
     }
 
     /// The node drawn at this place in the pane.
     pub(in crate::tui) fn node_at(&self, x: i32, y: i32) -> Option<NodeId> {
         let layouts = self.explorer.layouts()?.as_ref().ok()?;
         let (x, y) = (x + self.views.graph_corner.0, y + self.views.graph_corner.1);
-        let mut boxes = if self.views.shows_boxes { &layouts.boxed } else { &layouts.compact }.boxes.iter();
+        let mut boxes = layouts[self.views.layout_shown].boxes.iter();
         boxes
             .find(|it| (0..it.width).contains(&(x - it.corner.0)) && (0..it.height).contains(&(y - it.corner.1)))
             .map(|it| it.node)
@@ -74,7 +85,8 @@ impl App {
                 return Drawn { title: "Graph".into(), window: 0..0, count: 0 };
             }
         };
-        let (layout, lit) = (self.layout_for(layouts, area.width, area.height), it.lit());
+        self.views.layout_shown = self.layout_for(layouts, area.width, area.height);
+        let (layout, lit) = (&layouts[self.views.layout_shown], it.lit());
         let shown = |node: NodeId| layout.box_of(node).node;
         let (focus, blamed): (_, Vec<_>) = (lit.focus.map(shown), lit.blamed.iter().copied().map(shown).collect());
         let style = |cell: Cell| match (cell.ink, cell.stroke) {
@@ -90,7 +102,7 @@ impl App {
         let scrolls = [&mut self.views.graph_columns, &mut self.views.graph];
         self.views.graph_corner =
             paint((frame.buffer_mut(), area), picture, scrolls, blamed.last().copied().or(focus), style);
-        self.views.shows_boxes = std::ptr::eq(layout, &layouts.boxed);
+
         let is_stale = it.document().listing.fault.is_some();
         let wide = if layout.width > area.width.into() { " ←→" } else { "" };
         let title = format!("Graph{}{wide}", if is_stale { " (last good)" } else { "" });

@@ -50,9 +50,9 @@ pub struct Views {
     pub graph_columns: Scroll,
     /// The layout's point that was last drawn in the pane's corner.
     pub graph_corner: (i32, i32),
-    /// Without a preference, boxes are drawn where they fit.
-    pub prefers_boxes: Option<bool>,
-    pub shows_boxes: bool,
+    /// Which of the layouts the user has asked for. Without one, the richest that fits is drawn.
+    pub layout_wanted: Option<usize>,
+    pub layout_shown: usize,
     pub criteria: Scroll,
     pub criterion_filter: String,
     pub units: Scroll,

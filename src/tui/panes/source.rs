@@ -92,6 +92,37 @@ fn margin(it: &Explorer, listing: &Listing, line: usize, name_width: usize) -> L
     margin
 }
 
+/// Writes the name of each node after a line's first before it, as a label would stand.
+fn with_names(it: &Explorer, listing: &Listing, (number, mut line): (usize, Line<'static>)) -> Line<'static> {
+    for node in listing.nodes_on(number).skip(1).take(20).collect_vec().into_iter().rev() {
+        let before = &listing.text[listing.lines[number].start..it.graph().node(node).span.start];
+        let (mut offset, is_labelled) = (untabbed(before).len(), before.trim_end().ends_with([':', '[']));
+        let holder = line
+            .spans
+            .iter()
+            .position(|span| offset.checked_sub(span.content.len()).inspect(|rest| offset = *rest).is_none());
+        if let Some(at) = holder.filter(|_| !is_labelled) {
+            let (Span { content, style }, name) = (line.spans[at].clone(), it.graph().name(node));
+            let look = match it.covered().has_node(node) {
+                _ if it.lit().focus == Some(node) => LIT.reversed(),
+                _ if it.lit().path.has_node(node) => LIT,
+                is_covered => {
+                    if is_covered {
+                        GOOD
+                    } else {
+                        BAD
+                    }
+                }
+            };
+            let label = Span::styled(format!("{}{name}:", if it.covered().has_node(node) { "" } else { "·" }), look);
+            let [start, end] =
+                <[&str; 2]>::from(content.split_at(offset)).map(|part| Span::styled(part.to_owned(), style));
+            line.spans.splice(at..=at, [start, label, Span::raw(" "), end]);
+        }
+    }
+    line
+}
+
 impl App {
     fn name_width(&self) -> usize {
         let graph = self.explorer.graph();
@@ -166,7 +197,8 @@ impl App {
                 styles.push((text(line).len() - text(line).trim_start().len()..text(line).len(), STRONG.underlined()));
             }
             margins.push(if is_listed { margin(it, listing, line, name_width) } else { Line::default() });
-            lines.push(styled(text(line), &styles));
+            let line = (line, styled(text(line), &styles));
+            lines.push(if editor.is_none() { with_names(it, listing, line) } else { line.1 });
         }
         frame.render_widget(Paragraph::new(margins), left);
         frame.render_widget(Paragraph::new(lines).scroll((0, columns.start as u16)), code);
