@@ -68,10 +68,12 @@ fn forward_order(graph: &Graph) -> Vec<NodeId> {
 pub fn lay_out(graph: &Graph, density: Density) -> Result<(Vec<NodeBox>, Vec<Wire>), TooTangled> {
     let mut layers = Layers::new(graph)?;
     layers.untangle();
+    // Without its box, a node is told from the lines round it by parentheses. A diagram with no entry needs none.
+    let has_parentheses = density.is_one_row() && !graph.entries.is_empty();
     let label = |node: NodeId| {
         let (label, width) = density.label(graph, node, if graph.exits.contains(&node) { " ●" } else { "" });
         let (start, room) = if graph.entries.contains(&node) { ("» ", 2) } else { ("", 0) };
-        (format!("{start}{label}"), width + room + if density.is_one_row() { 2 } else { 0 })
+        (format!("{start}{label}"), width + room + if has_parentheses { 2 } else { 0 })
     };
     let labels = graph.node_ids().map(label).collect_vec();
     (0..layers.items.len()).for_each(|item| layers.attach(item, labels.get(item).map(|(_, width)| *width)));
@@ -80,7 +82,7 @@ pub fn lay_out(graph: &Graph, density: Density) -> Result<(Vec<NodeBox>, Vec<Wir
     let node_box = |(node, (label, _)): (NodeId, (String, i32))| {
         let Item { x, width, layer, .. } = layers.items[node];
         let spare = (width - 2 - label.width() as i32).max(0) as usize;
-        let label = if density.is_one_row() {
+        let label = if has_parentheses {
             format!("({}{label}{})", " ".repeat(spare / 2), " ".repeat(spare.div_ceil(2)))
         } else {
             label

@@ -56,7 +56,8 @@ impl App {
         let graph = self.graph_width(room - source.min(room / 2), top.height).max(room / 3);
         let graph = graph + room.saturating_sub(source + graph) / 2;
         let [source, graph, lists] = Layout::horizontal([fill(1), length(graph), length(lists)]).areas(top);
-        let criteria = (top.height / 2).min(self.explorer.choices.len() as u16 + 2);
+        let all = self.explorer.choices.len() as u16 + 2;
+        let criteria = if top.height >= all + 12 { all } else { top.height / 2 };
         let [criteria, units] = Layout::vertical([length(criteria), fill(1)]).areas(lists);
         let [tests, detail] = Layout::horizontal([fill(if body.width < 120 { 4 } else { 5 }), fill(4)]).areas(bottom);
         Pane::ALL.into_iter().zip([source, graph, criteria, units, tests, detail]).collect()

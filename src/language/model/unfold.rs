@@ -107,7 +107,8 @@ impl<'a> Unfolding<'a> {
                 } else {
                     value
                 };
-                if let Held::Array(_, stores) = &mut self.held[*array] {
+                let changes_it = self.select(*array, index.clone()) != value;
+                if let (Held::Array(_, stores), true) = (&mut self.held[*array], changes_it) {
                     stores.retain(|(earlier, _)| *earlier != index);
                     stores.push((index, value));
                 }

@@ -97,11 +97,11 @@ pub fn selected(mut line: Line<'_>, is_selected: bool, has_focus: bool, width: u
     line.style(if is_selected { STRONG } else { PLAIN })
 }
 
-/// Three runs of blocks, `width` in all: for the two `parts` of `total`, and for the rest. Only all fills the bar.
+/// Three runs of marks, `width` in all: for the two `parts` of `total`, and for the rest. Only all fills the bar.
 pub fn meter(parts: [usize; 2], total: usize, width: usize) -> [String; 3] {
     let [first, both] =
         [parts[0], parts[0] + parts[1]].map(|part| (part * width).checked_div(total).unwrap_or(0).min(width));
-    ["█".repeat(first), "▒".repeat(both - first), "░".repeat(width - both)]
+    ["■".repeat(first), "×".repeat(both - first), "·".repeat(width - both)]
 }
 
 /// Draws `line`, which shows the text of `input`, so that the cursor is in view.

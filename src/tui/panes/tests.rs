@@ -68,9 +68,15 @@ impl App {
                 .collect_vec(),
         );
         let outcome = outcome(it, row);
-        let outcome_width = if rest < 30 { outcome.content.width().max(8) } else { OUTCOME_WIDTH };
-        line.push_span(Span::styled(format!("  {} ", fit(&outcome.content, outcome_width)), outcome.style));
-        let rest = rest.saturating_sub(outcome_width + 3);
+        let outcome_width = if rest < 30 { outcome.content.width() } else { OUTCOME_WIDTH };
+        // Where room is short, the usual outcome goes without saying.
+        let said = if rest < 30 && outcome.content == "finished" {
+            "  ".into()
+        } else {
+            format!("  {} ", fit(&outcome.content, outcome_width))
+        };
+        let rest = rest.saturating_sub(said.width());
+        line.push_span(Span::styled(said, outcome.style));
         match (it.fault(row), &row.ran) {
             (Some(fault), _) => line.push_span(Span::styled(shorten(&fault.summary(), rest).into_owned(), BAD)),
             (None, Some(ran)) => {

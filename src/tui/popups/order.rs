@@ -38,8 +38,8 @@ pub fn draw(frame: &mut Frame, body: Rect, it: &Explorer, opened: &mut Opened) {
     };
     let id = |name: &str| names.iter().position(|it| *it == name).unwrap_or_default();
     let edges = arrows.iter().map(|(stronger, weaker)| (id(stronger), id(weaker), Edge::default()));
-    let mut graph = Graph::new(slots.iter().map(node).collect(), edges.collect(), Vec::new());
-    graph.entries = graph.node_ids().filter(|&node| graph.predecessors(node).next().is_none()).collect();
+    let graph = Graph::new(slots.iter().map(node).collect(), edges.collect(), Vec::new());
+
     let Ok(layout) = Layout::new(&graph, Density::Compact, &BTreeSet::new()) else { return };
     let width = (layout.width as usize).max(60).min(body.width.saturating_sub(4).into());
     let meaning = Facts::default().styled("", MEANING, FAINT).lines(width);

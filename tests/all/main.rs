@@ -1,0 +1,17 @@
+//! The integration tests, in one binary so that they link once.
+//!
+//! Random tests are seeded. `COVLAB_SCALE=100` runs a hundred times as many cases, and `COVLAB_SEED` runs others.
+
+mod cases;
+mod command_line;
+mod criteria;
+mod drawing;
+mod explorer;
+mod fuzz;
+mod language;
+mod screens;
+mod solver;
+mod suites;
+mod support;
+#[cfg(unix)]
+mod terminal;
