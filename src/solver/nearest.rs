@@ -23,7 +23,7 @@ impl TurnAway {
     pub fn describe(&self, graph: &Graph) -> String {
         let node = graph.node(self.node);
         match (self.wanted, self.toward) {
-            (Some(wanted), _) => format!("finds {} {} at node {}", node.text, !wanted, node.name),
+            (Some(wanted), _) => format!("finds `{}` {} at node {}", node.text, !wanted, node.name),
             (None, Some(_)) => format!("turns away at node {}", node.name),
             (None, None) => format!("reaches node {}, but not with the values needed", node.name),
         }

@@ -112,7 +112,7 @@ fn a_limit_is_never_a_proof() {
     for source in [
         "i := 0; while i < n do i := i + 1 end; if i > 5000000 then skip end",
         "if len(A) > 2000000 then skip end",
-        "x := 2; i := 0; while i < 20 do x := x * x; i := i + 1 end; if x > 0 then skip end",
+        &format!("x := 2; {}if x > 0 then skip end", "x := x * x; ".repeat(17)),
     ] {
         let program = compile(source);
         let (tallies, _) = fill(&program, [units(&*program, "all-nodes")]);

@@ -21,7 +21,7 @@ fn type_a_test_fill_save_and_quit() {
     let mut it = Pty::start(&folder, "course.while", &[]);
     it.sees("0 of 4 covered (0%)");
     it.press("aX = 0", "2 of 4 covered (50%)");
-    it.press("\rf", "added 1 test");
+    it.press("\rf", "added 2 tests");
     it.sees("4 of 4 covered (100%)");
     assert!(!folder.path("course.tests").exists());
     it.press(SAVE, "Saved course.tests");
@@ -41,7 +41,7 @@ fn path_by_path() {
     it.press("BB", "Y >= 2 is false");
     it.press("x", "Added X = 2, Y = 2");
     it.press("l", "Y = 2 → 1   « Y - 1 »");
-    it.press("nnnnn", "⊘ infeasible: node 2 took Y < 2");
+    it.press("nnnnnn", "⊘ infeasible: node 2 took Y < 2");
 }
 
 #[test]
@@ -49,12 +49,12 @@ fn in_front_of_a_class() {
     let folder = folder_with("usage_vs_du");
     let mut it = Pty::start(&folder, "usage_vs_du.while -c all-uses -t 'Y = 1'", &[]);
     it.sees("★ all-uses");
-    it.press("o", "all-decisions 2/4");
+    it.press("o", "all-decisions 1/2");
     it.press("m", "alone covers it");
     it.press("t", "MC/DC needs");
-    it.press("q3gjj\r", "all-decisions: 2 of 4 covered (50%)");
-    folder.write("usage_vs_du.while", "if Y > 0 then skip end\n");
-    it.sees("all-decisions: 1 of 2 covered (50%)");
+    it.press("q3gjj\r", "all-decisions: 1 of 2 covered (50%)");
+    folder.write("usage_vs_du.while", "if Y > 0 then skip elif Y = 0 then skip end\n");
+    it.sees("all-decisions: 1 of 4 covered (25%)");
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn by_hand_to_100_percent_on_hints() {
     let folder = folder_with("gcd");
     let mut it = Pty::start(&folder, "gcd.while --no-solver", &[]);
     it.press("a\t1\t1\r", "2 of 5 feasible (40%)");
-    it.press("i", "it finds a != b false at node 0");
+    it.press("i", "it finds `a != b` false");
     it.press("i", "Node 0 needs a != b.");
     it.press("+", "4 of 5 feasible (80%)");
     it.press("ii", "Node 1 needs a <= b.");

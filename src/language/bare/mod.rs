@@ -20,7 +20,7 @@ struct Grammar;
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 
 fn parts(rule: Rule, text: &str) -> impl Iterator<Item = Pair<'_>> {
-    Grammar::parse(rule, text).expect("`stray` takes whatever else there is").flat_map(Pair::into_inner)
+    Grammar::parse(rule, text).expect("`stray` and `rest` take whatever else there is").flat_map(Pair::into_inner)
 }
 
 fn span_of(pair: &Pair) -> Span {

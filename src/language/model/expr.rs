@@ -99,6 +99,26 @@ impl Expr {
         self.operands().into_iter().for_each(|operand| operand.each(visit));
     }
 
+    /// With `new` wherever `old` stands.
+    pub fn replacing(&self, old: &Expr, new: &Expr) -> Expr {
+        let one = |part: &Expr| Box::new(part.replacing(old, new));
+        let all = |parts: &[Expr]| parts.iter().map(|part| part.replacing(old, new)).collect();
+        match self {
+            _ if self == old => new.clone(),
+            Expr::Number(_) | Expr::Truth(_) | Expr::Text(_) | Expr::Variable(_) | Expr::Output => self.clone(),
+            Expr::List(items) => Expr::List(all(items)),
+            Expr::Index(array, index) => Expr::Index(one(array), one(index)),
+            Expr::Call(function, operand) => Expr::Call(*function, one(operand)),
+            Expr::Negate(operand) => Expr::Negate(one(operand)),
+            Expr::Chain(first, rest) => {
+                Expr::Chain(one(first), rest.iter().map(|(operator, it)| (*operator, *one(it))).collect())
+            }
+            Expr::Compare(left, comparison, right) => Expr::Compare(one(left), *comparison, one(right)),
+            Expr::Not(operand) => Expr::Not(one(operand)),
+            Expr::Junction(neutral, operands) => Expr::Junction(*neutral, all(operands)),
+        }
+    }
+
     /// With repeats.
     pub fn variables(&self) -> Vec<VarId> {
         let mut variables = Vec::new();

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use z3::ast::Bool;
 
+use super::facts::Fact;
 use super::guard::{Evaluated, Guard, Why, sorted};
 use super::oracle::Oracle;
 use super::state::requirements;
@@ -15,12 +16,14 @@ use crate::coverage::Proof;
 use crate::graph::{Logic, NodeId, VarId};
 use crate::language::model::{Expr, Model};
 
+#[derive(Clone)]
 enum Claim {
     Requires(usize),
     Condition(Rc<Evaluated>, Logic, bool),
     Survives(NodeId),
     Fails(NodeId, usize),
-    Invariant(usize, usize),
+    /// With its loop's head.
+    Invariant(NodeId, Fact),
     Ways(Rc<[NodeId]>),
 }
 
@@ -45,6 +48,24 @@ fn split(logic: &Logic, value: bool, parts: &mut Vec<(Logic, bool)>) {
         }
         _ => parts.push((logic.clone(), value)),
     }
+}
+
+/// Two bounds that make an equality are told as one.
+fn joined(claims: impl Iterator<Item = Claim>) -> Vec<Claim> {
+    let mut joined = Vec::new();
+    for claim in claims {
+        let together = |(at, earlier): (usize, &Claim)| match (earlier, &claim) {
+            (Claim::Invariant(head, a), Claim::Invariant(other, b)) if head == other => {
+                Some((at, Claim::Invariant(*head, a.with(b)?)))
+            }
+            _ => None,
+        };
+        match joined.iter().enumerate().find_map(together) {
+            Some((at, both)) => joined[at] = both,
+            None => joined.push(claim),
+        }
+    }
+    joined
 }
 
 pub fn nodes_phrase(model: &Model, nodes: &[NodeId]) -> String {
@@ -87,10 +108,10 @@ impl World<'_> {
                 }
             }
             for &id in summaries {
-                let summary = &self.summaries[id];
                 // The plainest facts come first in the list, and should be the last to be tried without.
-                for (number, (_, term)) in summary.facts.as_deref().unwrap_or_default().iter().enumerate().rev() {
-                    suspect(Claim::Invariant(id, number), summary.switch.implies(term));
+                let (summary, terms) = (&self.summaries[id], self.fact_terms(id, guard));
+                for ((fact, _), term) in summary.facts.as_deref().unwrap_or_default().iter().zip(terms).rev() {
+                    suspect(Claim::Invariant(summary.head, fact.clone()), term);
                 }
             }
         }
@@ -119,7 +140,7 @@ impl World<'_> {
         let core = core.into_iter().map(|position| &suspects[position]).collect_vec();
         Explained {
             stage: core.iter().map(|suspect| suspect.stage).max(),
-            proof: self.word(&core.iter().map(|it| &it.claim).collect_vec()),
+            proof: self.word(&joined(core.iter().map(|it| it.claim.clone())).iter().collect_vec()),
         }
     }
 
@@ -127,41 +148,51 @@ impl World<'_> {
         self.model.part(evaluated.node, part).being(value)
     }
 
-    fn phrase(&self, claim: &Claim, is_last: bool) -> String {
+    /// A subject, and what is said of it.
+    fn phrase(&self, claim: &Claim, is_last: bool) -> (String, String) {
         let (model, graph) = (self.model, &self.model.graph);
+        let (at, took) = (|node: NodeId| format!("node {}", graph.name(node)), if is_last { "needs" } else { "took" });
         match claim {
-            Claim::Requires(number) => format!("`requires` says {}", model.show(requirements(model)[*number])),
+            Claim::Requires(number) => ("`requires` says".into(), model.show(requirements(model)[*number])),
             Claim::Condition(evaluated, part, value) => {
                 let condition = match self.condition(evaluated, part, *value) {
                     Expr::Truth(_) => format!("`{}` to be {value}", model.show(&model.part(evaluated.node, part))),
                     condition => model.show(&condition),
                 };
-                format!("node {} {} {condition}", graph.name(evaluated.node), if is_last { "needs" } else { "took" })
+                (format!("{} {took}", at(evaluated.node)), condition)
             }
-            Claim::Survives(node) => {
-                format!(
-                    "node {} ({}) {} fail",
-                    graph.name(*node),
-                    graph.node(*node).text,
-                    if is_last { "must not" } else { "did not" }
-                )
-            }
+            Claim::Survives(node) => (
+                format!("{} ({})", at(*node), graph.node(*node).text),
+                if is_last { "must not fail" } else { "did not fail" }.into(),
+            ),
             Claim::Fails(node, hazard) => {
                 let hazard = &graph.node(*node).hazards[*hazard];
-                format!("node {} needs `{}` in {}", graph.name(*node), hazard.kind.fault(), hazard.text)
+                (format!("{} needs", at(*node)), format!("`{}` in {}", hazard.kind.fault(), hazard.text))
             }
-            Claim::Invariant(summary, number) => {
-                let summary = &self.summaries[*summary];
-                let fact = summary.facts.iter().flatten().nth(*number).map(|(fact, _)| fact.describe(model));
-                format!("the loop at node {} {}", graph.name(summary.head), fact.unwrap_or_default())
-            }
-            Claim::Ways(nodes) if nodes.is_empty() => "the run gets this far".into(),
-            Claim::Ways(nodes) => format!(
-                "the run {} a way through {}",
-                if is_last { "needs" } else { "took" },
-                nodes_phrase(model, nodes)
-            ),
+            Claim::Invariant(head, fact) => (format!("the loop at {}", at(*head)), fact.describe(model)),
+            Claim::Ways(nodes) => match nodes.first() {
+                None => ("the run".into(), "gets this far".into()),
+                Some(&head)
+                    if !is_last
+                        && graph.loop_at(head).is_some_and(|each| nodes.iter().all(|&it| each.contains(it))) =>
+                {
+                    (format!("the loop at {}", at(head)), format!("runs while {}", graph.node(head).text))
+                }
+                Some(_) => ("the run".into(), format!("{took} a way through {}", nodes_phrase(model, nodes))),
+            },
         }
+    }
+
+    /// What is said of one subject in a row is said together.
+    fn sentence(&self, claims: &[&Claim], is_last: bool) -> String {
+        let phrases = claims.iter().map(|claim| self.phrase(claim, is_last)).unique().collect_vec();
+        let clause = |same: &[(String, String)]| {
+            let is_ambiguous = |said: &str| same.len() > 1 && said.contains(" or ");
+            let said = same.iter().map(|(_, said)| if is_ambiguous(said) { format!("({said})") } else { said.clone() });
+            format!("{} {}", same[0].0, series(said, "and"))
+        };
+        let clauses = phrases.chunk_by(|a, b| a.0 == b.0).map(clause).collect_vec();
+        if clauses.len() > 1 && clauses.len() < phrases.len() { clauses.join("; ") } else { series(clauses, "and") }
     }
 
     fn word(&self, claims: &[&Claim]) -> Proof {
@@ -171,17 +202,19 @@ impl World<'_> {
             match claim {
                 Claim::Condition(evaluated, ..) => nodes.push(evaluated.node),
                 Claim::Survives(node) | Claim::Fails(node, _) => nodes.push(*node),
-                Claim::Invariant(summary, _) => nodes.push(self.summaries[*summary].head),
+                Claim::Invariant(head, _) => nodes.push(*head),
                 Claim::Ways(through) => nodes.extend(through.iter()),
                 Claim::Requires(_) => {}
             }
         }
         let position =
             claims.iter().rposition(|claim| !matches!(claim, Claim::Invariant(..))).unwrap_or(claims.len() - 1);
-        let last = self.phrase(claims[position], true);
-        let others =
-            claims.iter().enumerate().filter(|&(other, _)| other != position).map(|(_, claim)| *claim).collect_vec();
-        let earlier = series(others.iter().map(|claim| self.phrase(claim, false)).unique(), "and");
+        let is_last = |claim: &&Claim| match (claim, claims[position]) {
+            (Claim::Condition(a, ..), Claim::Condition(b, ..)) => Rc::ptr_eq(a, b),
+            (a, b) => std::ptr::eq(*a, b),
+        };
+        let (lasts, others): (Vec<_>, Vec<_>) = claims.iter().copied().partition(is_last);
+        let (earlier, last) = (self.sentence(&others, false), self.sentence(&lasts, true));
 
         // What the last condition's variables went through, which the conditions alone do not show.
         let seen = |claim: &Claim| match claim {
@@ -192,8 +225,10 @@ impl World<'_> {
             _ => Vec::new(),
         };
         let before = others.iter().flat_map(|claim| seen(claim)).collect_vec();
-        let (kept, moved): (Vec<_>, Vec<_>) = seen(claims[position])
-            .into_iter()
+        let (kept, moved): (Vec<_>, Vec<_>) = lasts
+            .iter()
+            .flat_map(|claim| seen(claim))
+            .unique_by(|(variable, _)| *variable)
             .partition(|(_, cell)| before.iter().any(|(_, old)| Rc::ptr_eq(old, cell)));
         let moved = moved.into_iter().filter(|(_, cell)| !cell.set_at.is_empty()).collect_vec();
         let list = |variables: &[(VarId, _)]| series(variables.iter().map(|(variable, _)| &names[*variable]), "and");
@@ -205,11 +240,7 @@ impl World<'_> {
         };
         let reason = match &others[..] {
             [] => format!("{last}, which is impossible{given}"),
-            [Claim::Condition(first, ..)]
-                if moved.is_empty()
-                    && !kept.is_empty()
-                    && !matches!(claims[position], Claim::Condition(own, ..) if Rc::ptr_eq(own, first)) =>
-            {
+            [Claim::Condition(..)] if moved.is_empty() && !kept.is_empty() => {
                 format!("{earlier}, and nothing changes {} before {last}", list(&kept))
             }
             _ => format!("{earlier}, but {last}{given}"),

@@ -1,9 +1,11 @@
 //! Guesses at what a loop keeps. Each holds before the first trip, so it is an invariant if one trip keeps it.
 
+use std::rc::Rc;
+
 use itertools::{Itertools, iproduct};
 use z3::ast::Bool;
 
-use super::state::Cells;
+use super::state::{Cell, Cells};
 use super::terms::{Reading, Symbols, compare, junction, not, number};
 use crate::base::{Arithmetic, Comparison, Int};
 use crate::graph::{NodeId, VarId};
@@ -18,6 +20,10 @@ pub enum Fact {
     Monotone(Expr, bool),
     /// The value has changed by a multiple of the number.
     Stride(Expr, Int),
+    /// Like `Keeps`, for "where the first holds, so does the second".
+    Phase(Expr, Expr),
+    /// The same, for any index in place of [`super::items::any_index`].
+    Items(Expr, Expr),
 }
 
 impl Fact {
@@ -27,6 +33,14 @@ impl Fact {
             Fact::Keeps(condition) => {
                 let [before, after] = [entry, now].map(|cells| Reading::new(symbols, cells).truth(condition));
                 junction(false, [not(&before), after])
+            }
+            Fact::Phase(when, then) => {
+                Fact::Keeps(Expr::Junction(false, vec![when.being(false), then.clone()])).term(symbols, entry, now)
+            }
+            Fact::Items(range, then) => {
+                let index = [Rc::new(Cell::of(symbols.any_index.clone()))];
+                let [entry, now] = [entry, now].map(|cells| [&cells[..], &index].concat());
+                Fact::Phase(range.clone(), then.clone()).term(symbols, &entry, &now)
             }
             Fact::Constant(expr) | Fact::Monotone(expr, _) => {
                 let comparison = match self {
@@ -44,10 +58,43 @@ impl Fact {
         }
     }
 
+    /// The one fact that says as much as the two, if there is one.
+    pub fn with(&self, other: &Fact) -> Option<Fact> {
+        match (self, other) {
+            (Fact::Monotone(a, rises), Fact::Monotone(b, falls)) if a == b && rises != falls => {
+                Some(Fact::Constant(a.clone()))
+            }
+            (Fact::Keeps(Expr::Compare(a, p, b)), Fact::Keeps(Expr::Compare(c, q, d)))
+                if (a, b) == (c, d)
+                    && [p, q].contains(&&Comparison::AtMost)
+                    && [p, q].contains(&&Comparison::AtLeast) =>
+            {
+                Some(Fact::Keeps(Expr::Compare(a.clone(), Comparison::Equal, b.clone())))
+            }
+            _ => None,
+        }
+    }
+
     /// Goes after "the loop at node 3".
     pub fn describe(&self, model: &Model) -> String {
         match self {
             Fact::Keeps(condition) => format!("keeps {}", model.show(condition)),
+            Fact::Phase(when, then) => format!("keeps {} where {}", model.show(then), model.show(when)),
+            Fact::Items(range, then) => {
+                let mut names = model.graph.variables.clone();
+                names.extend(
+                    ["k", "j", "m", "t", "index"]
+                        .into_iter()
+                        .chain(["#"])
+                        .map(String::from)
+                        .find(|it| !names.contains(it)),
+                );
+                format!(
+                    "keeps {} for each {}",
+                    then.show(&names),
+                    range.operands().last().unwrap_or(&range).show(&names)
+                )
+            }
             Fact::Constant(expr) => format!("does not change {}", model.show(expr)),
             Fact::Monotone(expr, true) => format!("never lowers {}", model.show(expr)),
             Fact::Monotone(expr, false) => format!("never raises {}", model.show(expr)),
@@ -61,11 +108,11 @@ pub struct Vocabulary {
     pub changed: Vec<Expr>,
     pub fixed: Vec<Expr>,
     changed_variables: Vec<VarId>,
-    constants: Vec<Int>,
+    pub constants: Vec<Int>,
 }
 
 /// Whether the expression has only sums, multiples and divisions by constants.
-fn is_linear(expr: &Expr) -> bool {
+pub fn is_linear(expr: &Expr) -> bool {
     let is_number = |expr: &Expr| matches!(expr, Expr::Number(_));
     let own = match expr {
         Expr::Chain(first, rest) if !rest[0].0.is_additive() => rest

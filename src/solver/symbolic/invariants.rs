@@ -3,9 +3,10 @@
 //! Equalities are not guessed one by one. They start as "nothing changes", and each counterexample takes away only
 //! the relations that it breaks, which yields the closed forms of counting loops.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-use z3::ast::Bool;
+use z3::ast::{Ast, Bool};
 
 use super::Facts;
 use super::facts::{Fact, Vocabulary};
@@ -14,7 +15,7 @@ use super::null_space::NullSpace;
 use super::oracle::{Oracle, Reply};
 use super::samples::Samples;
 use super::sweep::{Summary, World};
-use super::terms::{Reading, Symbols, all, not, read_number};
+use super::terms::{Reading, Symbols, all, indexes_read, not, read_number};
 use crate::language::model::Expr;
 
 /// A guess, with its term before and after the summary's one trip.
@@ -72,10 +73,20 @@ impl Guesses {
 impl World<'_> {
     /// What the switches of the guard's summaries stand for, as far as that is settled.
     pub fn meanings(&self, guard: &Guard) -> Vec<Bool> {
-        let meaning = |summary: &Summary| {
-            Some(summary.switch.implies(all(summary.facts.as_ref()?.iter().map(|(_, term)| term.clone()))))
+        guard.summaries().into_iter().map(|summary| all(self.fact_terms(summary, guard))).collect()
+    }
+
+    /// What each settled fact of a summary says. One about an array is applied to the items that `guard` reads.
+    pub fn fact_terms(&self, summary: SummaryId, guard: &Guard) -> Vec<Bool> {
+        let (summary, indexes) = (&self.summaries[summary], LazyCell::new(|| indexes_read(&guard.terms())));
+        let applied = |(fact, term): &(Fact, Bool)| match fact {
+            Fact::Items(..) => {
+                let instances = indexes.iter().map(|index| term.substitute(&[(&self.symbols.any_index, index)]));
+                all(instances.chain([term.clone()]))
+            }
+            _ => term.clone(),
         };
-        guard.summaries().into_iter().filter_map(|summary| meaning(&self.summaries[summary])).collect()
+        summary.facts.iter().flatten().map(|fact| summary.switch.implies(applied(fact))).collect()
     }
 
     /// Settles the facts of every summary that the guard rests on.
@@ -116,8 +127,13 @@ impl World<'_> {
         let summary = &self.summaries[summary];
         let vocabulary = Vocabulary::new(self.model, &summary.nodes);
         let mut facts = vocabulary.guesses(self.model, summary.head, level == Facts::Polynomial);
-        if let Some(each) = self.model.graph.loop_at(summary.head).filter(|_| level == Facts::Polynomial) {
-            facts.extend(samples.guesses(each, &vocabulary));
+        match (self.model.graph.loop_at(summary.head), level) {
+            (Some(each), Facts::Conditional) => {
+                facts.extend(samples.conditional_guesses(self.model, each, &vocabulary));
+                facts.extend(super::items::guesses(self.model, summary.head, &summary.nodes, &vocabulary));
+            }
+            (Some(each), Facts::Polynomial) => facts.extend(samples.polynomial_guesses(each, &vocabulary)),
+            _ => {}
         }
         let values: Vec<Expr> = vocabulary.changed.into_iter().take(24).collect();
         let others = guesses_of(facts, summary, &self.symbols);

@@ -8,6 +8,7 @@ mod facts;
 mod guard;
 mod horn;
 mod invariants;
+mod items;
 mod null_space;
 mod oracle;
 mod prover;
@@ -43,6 +44,8 @@ pub struct Plan {
 pub enum Facts {
     None,
     Linear,
+    /// Also those that hold in one phase of a loop, modulo a number, or of a stretch of an array.
+    Conditional,
     Polynomial,
 }
 

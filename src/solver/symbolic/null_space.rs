@@ -31,6 +31,11 @@ impl NullSpace {
         }
     }
 
+    /// For each relation, the last dimension that it involves.
+    pub fn leading(&self) -> impl Iterator<Item = usize> {
+        self.basis.iter().filter_map(|relation| relation.iter().rposition(|weight| !weight.is_zero()))
+    }
+
     /// Each relation as a sum over `terms`, one for each dimension.
     pub fn sums(&self, terms: &[Expr]) -> Vec<Expr> {
         let sum = |relation: &Vec<IBig>| {

@@ -1,5 +1,8 @@
 //! Questions to Z3, each within a budget.
 
+use std::cell::{Cell, RefCell};
+use std::time::{Duration, Instant};
+
 use z3::ast::Bool;
 use z3::{Params, SatResult, Solver, Tactic};
 
@@ -12,16 +15,25 @@ pub enum Reply {
 }
 
 pub struct Oracle<'a> {
-    solver: Solver,
+    solver: RefCell<Solver>,
+    /// Whether a question about the present goal has run into the clock. The others would too.
+    is_bogged: Cell<bool>,
     steps: usize,
     thorough: bool,
     stop: &'a Cancel,
+}
+
+/// Z3 counts a step on huge numbers like any other, so a clock backs the count up. It allows several times as long as
+/// ordinary steps take.
+fn longest_wait(steps: usize) -> Duration {
+    Duration::from_millis(1_000 + steps as u64 / 300)
 }
 
 /// Gives the solver a budget for each check.
 pub fn limited(solver: Solver, steps: usize) -> Solver {
     let mut params = Params::new();
     params.set_u32("rlimit", steps.min(u32::MAX as usize / 2) as u32);
+    params.set_u32("timeout", longest_wait(steps).as_millis().min(u32::MAX as u128 / 2) as u32);
     params.set_bool("ctrl_c", false);
     solver.set_params(&params);
     solver
@@ -38,11 +50,15 @@ pub fn ask_once(solver: &Solver, conjuncts: &[Bool]) -> Reply {
 
 impl<'a> Oracle<'a> {
     pub fn new(steps: usize, thorough: bool, stop: &'a Cancel) -> Self {
-        Self { solver: limited(Solver::new(), steps), steps, thorough, stop }
+        Self { solver: limited(Solver::new(), steps).into(), is_bogged: false.into(), steps, thorough, stop }
+    }
+
+    pub fn start_on_new_goal(&self) {
+        self.is_bogged.set(false);
     }
 
     pub fn is_stopped(&self) -> bool {
-        self.stop.is_cancelled()
+        self.stop.is_cancelled() || self.is_bogged.get()
     }
 
     /// Can all of these hold at once?
@@ -59,9 +75,15 @@ impl<'a> Oracle<'a> {
     }
 
     fn within<T>(&self, work: impl FnOnce(&Solver) -> T) -> T {
-        self.solver.push();
-        let result = work(&self.solver);
-        self.solver.pop(1);
+        let (mut solver, start) = (self.solver.borrow_mut(), Instant::now());
+        solver.push();
+        let result = work(&solver);
+        solver.pop(1);
+        if start.elapsed() >= longest_wait(self.steps) {
+            // A solver that the clock has cut short is not trusted again.
+            *solver = limited(Solver::new(), self.steps);
+            self.is_bogged.set(true);
+        }
         result
     }
 

@@ -73,6 +73,7 @@ impl<'a> Prover<'a> {
 
     /// With `finish`, the run must also go on to the exit.
     pub fn attempt(&mut self, watch: &Watch, finish: bool, replay: Replay) -> Attempt {
+        self.oracle.start_on_new_goal();
         if self.samples.is_none() {
             let proof = (!finish).then(|| horn::prove(self.world.model, watch, self.plan.z3_steps, &self.oracle));
             return proof.flatten().map_or(Attempt::Stuck(Obstacle::Loops), |proof| Attempt::Proved(Arc::new(proof)));

@@ -1,10 +1,11 @@
 //! What an expression means, as Z3 terms. This must agree with the interpreter on every input.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::rc::Rc;
 
-use z3::Sort;
 use z3::ast::{Array, Ast, Bool, Dynamic, Int as Term};
+use z3::{DeclKind, Sort};
 
 use super::state::{Cell, Cells};
 use crate::base::{Arithmetic, Comparison, Int};
@@ -79,6 +80,21 @@ pub fn select(items: &Array, index: &Term) -> Term {
     items.select(index).as_int().expect("arrays hold integers")
 }
 
+/// Some of the indexes at which `terms` read an array, those in the last term first.
+pub fn indexes_read(terms: &[Bool]) -> Vec<Term> {
+    const MOST: usize = 8;
+    let (mut seen, mut indexes) = (HashSet::new(), Vec::new());
+    let mut stack: Vec<Dynamic> = terms.iter().map(|term| Dynamic::from_ast(term)).collect();
+    while let Some(term) = stack.pop().filter(|_| indexes.len() < MOST && seen.len() < 5_000) {
+        if term.is_app() && seen.insert(term.get_z3_ast()) {
+            let index = term.nth_child(1).filter(|_| term.decl().kind() == DeclKind::Select).and_then(|it| it.as_int());
+            indexes.extend(index.filter(|index| !indexes.contains(index)));
+            stack.extend(term.children());
+        }
+    }
+    indexes
+}
+
 /// Makes unknowns.
 pub struct Symbols {
     /// Stand in an unknown for whatever is not linear, and for every item. That allows more runs than there are,
@@ -86,11 +102,13 @@ pub struct Symbols {
     pub linear: bool,
     /// What has been made, if `linear`: Horn clauses must quantify over it.
     pub made: RefCell<Vec<Dynamic>>,
+    /// No guard mentions it.
+    pub any_index: Term,
 }
 
 impl Symbols {
     pub fn new(linear: bool) -> Self {
-        Self { linear, made: RefCell::default() }
+        Self { linear, made: RefCell::default(), any_index: Term::fresh_const("k") }
     }
 
     fn noted<T: Ast>(&self, symbol: T) -> T {

@@ -18,7 +18,7 @@ pub struct Pty {
 /// Waits, generously, until `is_so`. Returns whether it came to be.
 pub fn eventually(mut is_so: impl FnMut() -> bool) -> bool {
     let start = Instant::now();
-    while !is_so() && start.elapsed() < Duration::from_secs(60) {
+    while !is_so() && start.elapsed() < Duration::from_secs(30) {
         std::thread::sleep(Duration::from_millis(5));
     }
     is_so()
