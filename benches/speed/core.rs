@@ -6,7 +6,7 @@ use std::fs::write;
 use covlab::base::Cancel;
 use covlab::coverage::{Rules, Units};
 use covlab::draw::{self, Density, Layout, Look};
-use covlab::language::{Budget, Language};
+use covlab::language::{Budget, Language, Outcome, Record};
 use itertools::Itertools;
 
 use crate::timing::{describe_run, median, output};
@@ -21,6 +21,11 @@ pub fn interpreter() {
             "s := 0; i := 0\nwhile i < n do if i < s then s := s - i else s := s + 3 * i end; i := i + 1 end",
             "n = 240000",
         ),
+        (
+            "no pattern",
+            "x := 1; i := 0\nwhile i < n do if x < 500002 then x := x + x else x := x + x - 1000003 end; i := i + 1 end",
+            "n = 240000",
+        ),
         ("gcd", covlab::samples::find("gcd").unwrap().source, "a = 300000, b = 1"),
     ] {
         let program = Language::While.compile(source, false).unwrap();
@@ -28,7 +33,8 @@ pub fn interpreter() {
             Units::list(program.graph(), name.parse().unwrap(), Rules::default(), &Cancel::default()).unwrap()
         };
         let (criteria, input) = (["all-uses", "edge-pairs"].map(list), program.parse_test(test).unwrap().input);
-        let run = || program.run(&input, &Budget::default());
+        let run = || program.run(&input, &Budget { records: Record::Nodes, ..Budget::default() });
+        assert_eq!(run().outcome, Outcome::Finished);
         let traced = median(21, || {
             Some(run().trace).map(|trace| criteria.iter().map(|it| it.covered_by(&trace).len()).sum::<usize>())
         });
@@ -77,6 +83,7 @@ pub fn fill() {
     let folder = tempfile::tempdir().unwrap();
     for (nodes, seed) in [(100, 3), (1_000, 3), (1_000, 4)] {
         write(folder.path().join("p.while"), generate::program(nodes, seed)).unwrap();
+        let _ = std::fs::copy(folder.path().join("p.while"), format!("/tmp/play/g{nodes}_{seed}.while"));
         println!("{nodes} nodes, seed {seed}: {}", describe_run(folder.path(), &["fill", "p.while", "--summary"]));
     }
 }

@@ -103,8 +103,8 @@ pub fn keystrokes() {
     }
     report("the samples", &times);
 
-    let (source, test) = (generate::program(1_000, 5), generate::tests(1_001).lines().last().unwrap().to_owned());
-    let mut bench = Bench::open("large.while", &source, &generate::tests(1_000), "all-uses edge-pairs k-paths:10");
+    let (source, test) = (generate::many_flows(1_000), generate::tests(1_001).lines().last().unwrap().to_owned());
+    let mut bench = Bench::open("large.while", &source, &generate::tests(1_000), "all-uses edge-pairs");
     let units: usize = bench.app.explorer.slots().iter().filter_map(|slot| Some(slot.tally()?.units.len())).sum();
     println!(
         "{} nodes, {} tests, {units} units",

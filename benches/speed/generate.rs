@@ -41,6 +41,12 @@ pub fn program(nodes: usize, seed: u64) -> String {
     format!("t0 := 0; t1 := 0; t2 := 0\n{}", (1..nodes / 4).map(block).join(""))
 }
 
+/// About `nodes` nodes over the same inputs, in which most definitions reach most uses.
+pub fn many_flows(nodes: usize) -> String {
+    let block = |at: usize| format!("if v{} > {} then s := s + v{} end\nprint s\n", at % 8, at % 23, (at + 3) % 8);
+    format!("s := 0\n{}", (0..nodes / 3).map(block).join(""))
+}
+
 /// Tests for [`program`].
 pub fn tests(count: usize) -> String {
     let mut rng = Rng::with_seed(1);

@@ -9,6 +9,9 @@ mod peers;
 mod python;
 mod timing;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() {
     let parts: [(&str, fn()); 8] = [
         ("interpreter", core::interpreter),

@@ -13,9 +13,9 @@ use super::load::{self, Source};
 use super::{Failure, Status, tell};
 use crate::base::text::count;
 use crate::base::{Cancel, files};
-use crate::coverage::{Criterion, Tally, Units};
+use crate::coverage::{Criterion, Family, Tally, Units};
 use crate::draw::{self, Cell, Ink, Look};
-use crate::language::{Budget, Input};
+use crate::language::{Budget, Input, Record};
 use crate::report::{Report, Row, Tested};
 use crate::solver::{self, Event, Request, Target};
 use crate::suite::{DEFAULT_SET, Suite, TestLine};
@@ -60,7 +60,10 @@ impl<'a> Job<'a> {
     fn run_one(&mut self, line: &TestLine, set: Arc<str>) {
         let Ok(test) = line.test.clone() else { return };
         let criteria = self.report.tallies().map(|tally| tally.units.clone()).collect_vec();
-        let tested = Tested::new(&*self.source.program, &test, &criteria, &Budget::steps(self.subject.tests.max_steps));
+        let needs_conditions = criteria.iter().any(|units| units.criterion.kind.family == Family::Logic);
+        let records = if needs_conditions { Record::Conditions } else { Record::Nodes };
+        let budget = Budget { records, ..Budget::steps(self.subject.tests.max_steps) };
+        let tested = Tested::new(&*self.source.program, &test, &criteria, &budget);
         let tested = Arc::new(if self.keeps_traces { tested } else { tested.without_trace() });
         self.report.add(Row { text: line.text.clone(), set, by_solver: line.by_solver, test, tested });
     }

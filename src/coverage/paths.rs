@@ -26,6 +26,8 @@ struct Entry {
 #[derive(Debug)]
 pub struct PathTrie {
     entries: Vec<Entry>,
+    /// Asked for only once the trie is complete.
+    longest: std::sync::OnceLock<usize>,
     /// The path of one node, by that node.
     starts: Vec<PathId>,
 }
@@ -34,10 +36,22 @@ impl PathTrie {
     pub fn new(node_count: usize) -> Self {
         let none = PathId::EMPTY;
         let root = Entry { node: 0, parent: none, first_child: none, sibling: none };
-        Self { entries: vec![root], starts: vec![none; node_count] }
+        Self { longest: Default::default(), entries: vec![root], starts: vec![none; node_count] }
     }
 
     /// How many paths it holds, every beginning of a path included.
+    /// The most nodes that a path has.
+    pub fn longest(&self) -> usize {
+        *self.longest.get_or_init(|| {
+            let (mut longest, mut stack) = (0, vec![(PathId::EMPTY, 0)]);
+            while let Some((path, nodes)) = stack.pop() {
+                longest = longest.max(nodes);
+                stack.extend(self.children(path).map(|child| (child, nodes + 1)));
+            }
+            longest
+        })
+    }
+
     pub fn size(&self) -> usize {
         self.entries.len()
     }

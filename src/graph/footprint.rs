@@ -17,7 +17,7 @@ fn edge_number(graph: &Graph, from: NodeId, to: NodeId) -> Option<usize> {
 impl Footprint {
     pub fn of(graph: &Graph, trace: &Trace) -> Self {
         let mut footprint = Self::default();
-        for (mut before, stretch) in trace.distinct_stretches() {
+        for (mut before, stretch) in trace.abridged(2).distinct_stretches() {
             for node in stretch.nodes() {
                 footprint.add_node(node);
                 let edge = before.replace(node).and_then(|from| edge_number(graph, from, node));

@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+
 use itertools::Itertools;
 
 use super::{Graph, Next, NodeId, Way};
@@ -45,6 +47,27 @@ impl ConditionValue {
     }
 }
 
+/// `items`, less the repeats of a short pattern after the first `kept`. A long run is mostly such repeats.
+fn abridge<T: Copy + PartialEq>(items: &[T], kept: usize) -> Cow<'_, [T]> {
+    const LONGEST_PATTERN: usize = 48;
+    const BETWEEN_LOOKS: usize = 512;
+    let (mut abridged, mut copied, mut at) = (Vec::new(), 0, 0);
+    while at + BETWEEN_LOOKS < items.len() {
+        let rest = &items[at..];
+        let repeats = |&period: &usize| rest[..2 * LONGEST_PATTERN] == rest[period..][..2 * LONGEST_PATTERN];
+        if let Some(period) = (1..=LONGEST_PATTERN).find(repeats) {
+            let times = 1 + rest.iter().zip(&rest[period..]).take_while(|(a, b)| a == b).count() / period;
+            if times > kept {
+                abridged.extend_from_slice(&items[copied..at + kept * period]);
+                copied = at + times * period;
+            }
+            at += times * period;
+        }
+        at += BETWEEN_LOOKS;
+    }
+    if copied == 0 { items.into() } else { [&abridged, &items[copied..]].concat().into() }
+}
+
 impl FromIterator<NodeId> for Trace {
     fn from_iter<T: IntoIterator<Item = NodeId>>(nodes: T) -> Self {
         let mut trace = Trace::default();
@@ -68,6 +91,18 @@ impl Trace {
         self.stretches.last().map(|stretch| stretch.last as NodeId)
     }
 
+    /// A shorter trace, with no conditions, that tours the same paths of up to `nodes` nodes, however loosely. It has
+    /// the same definitions reach the same uses, and the same loops make no, one and more trips.
+    pub fn abridged(&self, nodes: usize) -> Cow<'_, Trace> {
+        match abridge(&self.stretches, nodes + 4) {
+            Cow::Borrowed(_) => Cow::Borrowed(self),
+            Cow::Owned(stretches) => {
+                let steps = stretches.iter().map(|stretch| stretch.nodes().len()).sum();
+                Cow::Owned(Trace { stretches, conditions: Vec::new(), steps, hazard: self.hazard })
+            }
+        }
+    }
+
     /// The stretches, each with the node before it, without repeats: enough to know every node and edge.
     pub fn distinct_stretches(&self) -> impl Iterator<Item = (Option<NodeId>, Stretch)> + '_ {
         let before = [None].into_iter().chain(self.stretches.iter().map(|stretch| Some(stretch.last as NodeId)));
@@ -76,9 +111,12 @@ impl Trace {
     }
 
     /// The evaluations of decisions that were carried through, in order.
-    pub fn evaluations<'a>(&'a self, graph: &'a Graph) -> impl DoubleEndedIterator<Item = &'a [ConditionValue]> {
+    fn evaluations<'a>(
+        conditions: &'a [ConditionValue],
+        graph: &'a Graph,
+    ) -> impl Iterator<Item = &'a [ConditionValue]> {
         // Every evaluation starts with the first condition.
-        self.conditions.chunk_by(|_, next| next.condition() > 0).filter(|values| {
+        conditions.chunk_by(|_, next| next.condition() > 0).filter(|values| {
             let last = values[values.len() - 1];
             let decision = graph.node(last.node as NodeId).decision.as_ref();
             decision.is_some_and(|decision| matches!(decision.next(last.condition(), last.value()), Next::Outcome(_)))
@@ -87,12 +125,12 @@ impl Trace {
 
     /// Each decision with each way in which it was evaluated, without repeats.
     pub fn ways(&self, graph: &Graph) -> Vec<(NodeId, Way)> {
-        let mut seen = rustc_hash::FxHashSet::default();
-        let distinct = self.evaluations(graph).filter(|values| seen.insert(*values));
+        let (mut seen, conditions) = (rustc_hash::FxHashSet::default(), abridge(&self.conditions, 4));
+        let distinct = Self::evaluations(&conditions, graph).filter(|values| seen.insert(*values));
         distinct.map(|values| (values[0].node as NodeId, Self::way(graph, values))).collect()
     }
 
-    /// One of [`Trace::evaluations`] as a value for each condition.
+    /// One evaluation of a decision, as a value for each condition.
     pub fn way(graph: &Graph, values: &[ConditionValue]) -> Way {
         let decision = graph.node(values[0].node as NodeId).decision.as_ref();
         let mut way = vec![None; decision.map_or(0, |decision| decision.conditions.len())];

@@ -9,7 +9,7 @@ mod while_lang;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use run::{Budget, Cause, Outcome, Run};
+pub use run::{Budget, Cause, Outcome, Record, Run};
 pub use test::{Input, Test, Verdict};
 pub use while_lang::Token;
 

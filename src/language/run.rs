@@ -9,14 +9,23 @@ pub struct Budget {
     pub work: usize,
     /// A cancelled run ends as out of steps.
     pub cancel: Cancel,
-    /// Whether to record [`Run::margins`].
-    pub measures: bool,
+    pub records: Record,
+}
+
+/// How much of a run is written down. Each holds those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Record {
+    Nodes,
+    /// The criteria about conditions need these.
+    Conditions,
+    /// [`Run::margins`], which guide the solver's search.
+    Margins,
 }
 
 impl Budget {
     pub fn steps(steps: usize) -> Self {
         let work = steps.max(limits::STEPS).saturating_mul(limits::WORK_PER_STEP);
-        Self { steps, work, cancel: Cancel::default(), measures: false }
+        Self { steps, work, cancel: Cancel::default(), records: Record::Conditions }
     }
 
     pub fn cancelled_by(self, cancel: &Cancel) -> Self {

@@ -55,7 +55,7 @@ impl Report {
         object["steps"] = run.trace.steps.into();
         object["state"] = Map::from_iter(run.named_state(graph).map(|(name, last)| (name.into(), value(last)))).into();
         object["output"] = run.output.iter().map(value).collect();
-        if run.trace.last().is_some() {
+        if run.trace.last().is_some() && object.get("path").is_none() {
             object["path"] = names(&mut run.trace.nodes());
         }
         if let Some(verdict) = &tested.verdict {

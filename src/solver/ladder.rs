@@ -80,6 +80,13 @@ pub fn climb(judge: &Arc<Judge>, model: &Model, ledger: &mut Ledger) {
         if goals.is_empty() || ledger.must_stop() {
             break;
         }
+        if std::env::var("DBG").is_ok() {
+            eprintln!(
+                "{:?} {rung:?} {}",
+                std::time::SystemTime::now().duration_since(std::time::UNIX_EPOCH).unwrap().as_millis() % 100000,
+                goals.len()
+            );
+        }
         let busy = if matches!(rung, Rung::Search { .. }) { LANES } else { LANES.min(goals.len()) };
         let examples: Arc<[Input]> = ledger.pool.iter().rev().take(256).map(|trial| trial.input.clone()).collect();
         for number in 0..busy {

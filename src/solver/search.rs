@@ -11,7 +11,7 @@ use super::ledger::Status;
 use super::mutate::{Mutator, numbers_mut};
 use crate::base::Int;
 use crate::graph::{ConditionValue, NodeId};
-use crate::language::{Budget, Input, Outcome, Run};
+use crate::language::{Budget, Input, Outcome, Record, Run};
 
 /// Steps allowed to an ordinary trial, and to one that was worked out to hit a condition.
 const SHORT_RUN: usize = 2_000;
@@ -129,7 +129,7 @@ impl Search<'_, '_> {
         let judge = self.desk.judge;
         let nodes = judge.request.program.graph().node_count();
         let steps = (steps + nodes).min(judge.request.max_steps);
-        let budget = Budget { work: 10 * steps, measures: true, ..Budget::steps(steps) };
+        let budget = Budget { work: 10 * steps, records: Record::Margins, ..Budget::steps(steps) };
         let (mut trial, run) = judge.replay(input, &budget);
         self.idle += 1;
         self.steps_left = self.steps_left.saturating_sub(trial.steps + trial.meets.len() + 20 + run.state.len());

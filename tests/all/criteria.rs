@@ -61,6 +61,34 @@ fn on_bare_graphs_every_criterion_is_its_definition() {
     }
 }
 
+/// Long runs are matched with their repeats left out. A beginning that is too short for that must agree.
+#[test]
+fn leaving_repeats_out_changes_nothing() {
+    let mut abridged = 0;
+    for (_, mut rng) in seeds(200) {
+        let source = random::graph(&mut rng, 6);
+        let program = Language::Graph.compile(&source, false).unwrap();
+        let path = wander(&*program, &mut rng);
+        let cycles =
+            (0..path.len()).tuple_combinations().filter(|&(a, b)| path[a] == path[b] && b - a < 12).collect_vec();
+        let Some((start, end)) = rng.choice(cycles) else { continue };
+        let with = |times| {
+            [&path[..start], &path[start..end].repeat(times), &path[start..]].concat().into_iter().collect::<Trace>()
+        };
+        let (short, long) = (with(16), with(2_000));
+        abridged += usize::from(long.abridged(0).steps < long.steps && short.abridged(0).steps == short.steps);
+        for (criterion, touring) in iproduct!(Criterion::all(), [Touring::Direct, Touring::Sidetrips, Touring::Detours])
+        {
+            for units in Units::list(program.graph(), criterion, Rules { touring, max_units: 300 }, &Cancel::default())
+                .into_iter()
+            {
+                assert_eq!(units.covered_by(&long), units.covered_by(&short), "{criterion} {path:?}\n{source}");
+            }
+        }
+    }
+    assert!(abridged > 50);
+}
+
 fn conditions_agree(tree: &[Statement], rng: &mut Rng) {
     let source = spelling::plain(tree);
     let program = compile(&source);

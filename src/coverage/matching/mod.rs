@@ -83,6 +83,8 @@ impl Matcher {
     pub fn covered(&self, units: &Units, trace: &Trace) -> Vec<UnitId> {
         let mut covered = FixedBitSet::with_capacity(units.len());
         let mut cover = |unit: UnitId| covered.insert(unit as usize);
+        let abridged = (!matches!(self, Self::Evaluations(_))).then(|| trace.abridged(units.paths.longest()));
+        let trace = abridged.as_deref().unwrap_or(trace);
         match self {
             Self::Nothing => {}
             Self::Reach(first) => {

@@ -7,7 +7,7 @@ use super::evaluate::{array_length, calculate};
 use super::{Evaluator, Model};
 use crate::base::{Arithmetic, Int, Value, limits};
 use crate::graph::{HazardKind, NodeId, Stretch, VarId};
-use crate::language::{Budget, Cause, Input, Outcome, Run};
+use crate::language::{Budget, Cause, Input, Outcome, Record, Run};
 
 enum Stop {
     Finished,
@@ -79,12 +79,14 @@ impl Machine<'_> {
         let (mut steps, mut poll_at) = (0, 0);
         // The open stretch is `first..end`.
         let (mut first, mut end) = (0, 0);
-        let mut instruction = &code.instructions[0];
-        let stop = loop {
+        let (mut ahead, mut position, records) = (code.instructions.iter(), 0, self.budget.records);
+        let (stop, instruction) = loop {
+            let instruction = ahead.next().expect("the last instruction is the exit");
+
             if instruction.starts_node {
                 if steps == poll_at {
                     if steps == allowed || self.budget.cancel.is_cancelled() {
-                        break Stop::OutOfSteps;
+                        break (Stop::OutOfSteps, instruction);
                     }
                     poll_at = allowed.min(steps + STEPS_BETWEEN_POLLS);
                 }
@@ -106,16 +108,21 @@ impl Machine<'_> {
                 Op::Test { left, comparison, right, if_true, record } => {
                     let holds = match self.int(left).and_then(|left| Ok(left.cmp(self.int(right)?))) {
                         Ok(ordering) => comparison.holds(ordering),
-                        Err(stop) => break stop,
+                        Err(stop) => break (stop, instruction),
                     };
-                    if let Some(code) = record {
+                    if records > Record::Nodes
+                        && let Some(code) = record
+                    {
                         self.run.trace.conditions.push(instruction.condition_value(code, holds));
-                        if self.budget.measures {
+                        if records == Record::Margins {
                             self.measure(left, right);
                         }
                     }
                     if holds {
-                        instruction = &code.instructions[if_true as usize];
+                        position += 1;
+                        if if_true != position {
+                            (ahead, position) = (code.instructions[if_true as usize..].iter(), if_true);
+                        }
                         continue;
                     }
                     Ok(())
@@ -128,9 +135,13 @@ impl Machine<'_> {
                 Op::Rare(ref op) => self.rare(op),
                 Op::Exit => Err(Stop::Finished),
             };
-            match done {
-                Ok(()) => instruction = &code.instructions[instruction.next as usize],
-                Err(stop) => break stop,
+            if let Err(stop) = done {
+                break (stop, instruction);
+            }
+            // Kept as a branch, which the processor predicts; as data it would wait for each target to be loaded.
+            position += 1;
+            if instruction.next != position {
+                (ahead, position) = (code.instructions[instruction.next as usize..].iter(), instruction.next);
             }
         };
         let trace = &mut self.run.trace;
