@@ -83,7 +83,6 @@ pub fn fill() {
     let folder = tempfile::tempdir().unwrap();
     for (nodes, seed) in [(100, 3), (1_000, 3), (1_000, 4)] {
         write(folder.path().join("p.while"), generate::program(nodes, seed)).unwrap();
-        let _ = std::fs::copy(folder.path().join("p.while"), format!("/tmp/play/g{nodes}_{seed}.while"));
         println!("{nodes} nodes, seed {seed}: {}", describe_run(folder.path(), &["fill", "p.while", "--summary"]));
     }
 }

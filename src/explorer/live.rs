@@ -53,13 +53,16 @@ struct Entry {
     ran: Option<Arc<Ran>>,
 }
 
+/// Criteria that have been listed, each with its slot's position.
+type Batch = Vec<(usize, Result<Units, Refusal>)>;
+
 pub struct Live {
     pub program: Arc<dyn Program>,
     max_steps: usize,
     pub slots: Vec<Slot>,
     /// By the test's text.
     entries: FxHashMap<String, Entry>,
-    listing: Option<Job<Vec<(usize, Result<Units, Refusal>)>>>,
+    listing: Option<Job<Batch>>,
     running: Option<Job<(String, Ran)>>,
     has_new_work: bool,
     /// Goes up whenever a tally may have changed.

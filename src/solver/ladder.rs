@@ -61,6 +61,7 @@ fn rungs(model: &Model, scale: usize) -> Vec<Rung> {
         symbolic(24 * scale.isqrt(), Facts::None, 1_500_000),
         thorough(2, 1_500_000),
         Rung::Symbolic(Plan { thorough: true, ..plan(0, Facts::Polynomial, 300_000) }),
+        symbolic(0, Facts::Linear, 1_000_000),
         Rung::Horn { z3_steps: 3_000_000 * scale },
         symbolic(70 * scale.isqrt(), Facts::None, 3_000_000),
     ]
@@ -79,13 +80,6 @@ pub fn climb(judge: &Arc<Judge>, model: &Model, ledger: &mut Ledger) {
         let goals = ledger.goals_up_to(if wants_finish { Status::Unfinished } else { Status::Open });
         if goals.is_empty() || ledger.must_stop() {
             break;
-        }
-        if std::env::var("DBG").is_ok() {
-            eprintln!(
-                "{:?} {rung:?} {}",
-                std::time::SystemTime::now().duration_since(std::time::UNIX_EPOCH).unwrap().as_millis() % 100000,
-                goals.len()
-            );
         }
         let busy = if matches!(rung, Rung::Search { .. }) { LANES } else { LANES.min(goals.len()) };
         let examples: Arc<[Input]> = ledger.pool.iter().rev().take(256).map(|trial| trial.input.clone()).collect();

@@ -14,6 +14,8 @@ const MOST_TERMS: usize = 12;
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Polynomial(BTreeMap<Vec<Expr>, Int>);
 
+type Term<'a> = (&'a Vec<Expr>, &'a Int);
+
 impl Polynomial {
     fn term(factors: Vec<Expr>, weight: Int) -> Self {
         Self::default().plus([(factors, weight)])
@@ -62,9 +64,7 @@ impl Polynomial {
                 if self.0.len() * right.0.len() <= MOST_TERMS
                     && self.0.values().chain(right.0.values()).all(|it| it.words() < 64) =>
             {
-                let product = |((a, p), (b, q)): ((&Vec<Expr>, &Int), (&Vec<Expr>, &Int))| {
-                    (a.iter().chain(b).cloned().sorted().collect(), p * q)
-                };
+                let product = |((a, p), (b, q)): (Term, Term)| (a.iter().chain(b).cloned().sorted().collect(), p * q);
                 Self::default().plus(self.0.iter().cartesian_product(&right.0).map(product))
             }
             _ => match folded() {

@@ -230,7 +230,9 @@ impl World<'_> {
             .flat_map(|claim| seen(claim))
             .unique_by(|(variable, _)| *variable)
             .partition(|(_, cell)| before.iter().any(|(_, old)| Rc::ptr_eq(old, cell)));
-        let moved = moved.into_iter().filter(|(_, cell)| !cell.set_at.is_empty()).collect_vec();
+        let is_absurd = |claim: &&Claim| matches!(claim, Claim::Condition(at, part, value) if self.condition(at, part, *value).simplified() == Expr::Truth(false));
+        let moved =
+            moved.into_iter().filter(|(_, cell)| !cell.set_at.is_empty() && !lasts.iter().any(is_absurd)).collect_vec();
         let list = |variables: &[(VarId, _)]| series(variables.iter().map(|(variable, _)| &names[*variable]), "and");
         let has_invariant = others.iter().any(|claim| matches!(claim, Claim::Invariant(..)));
         let setters = sorted(moved.iter().flat_map(|(_, cell)| &cell.set_at).copied().filter(|_| !has_invariant));

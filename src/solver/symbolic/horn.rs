@@ -92,17 +92,17 @@ impl System<'_> {
         let watched = |world| Sweep::new(world, Some(watch), false, Loops::Cut);
         let (before, during) = match (from, watch.anchor()) {
             (Some((head, Some(stage))), _) => {
-                (Found::default(), watched(&mut self.world).from_cut(head, stage, state, SIZE)?)
+                (Found::default(), watched(&mut self.world).start_at_cut(head, stage, state, SIZE)?)
             }
-            (None, Anchor::Start(_)) => (Found::default(), watched(&mut self.world).from_anchor(state, SIZE)?),
+            (None, Anchor::Start(_)) => (Found::default(), watched(&mut self.world).start_at_anchor(state, SIZE)?),
             (_, anchor) => {
                 let sweep = Sweep::new(&mut self.world, None, false, Loops::Cut);
                 let before = match from {
-                    Some((head, _)) => sweep.from_cut(head, 0, state, SIZE)?,
-                    None => sweep.from_anchor(state, SIZE)?,
+                    Some((head, _)) => sweep.start_at_cut(head, 0, state, SIZE)?,
+                    None => sweep.start_at_anchor(state, SIZE)?,
                 };
                 let during = match State::any(before.at(anchor), &self.world.symbols) {
-                    Some(state) => watched(&mut self.world).from_anchor(state, SIZE)?,
+                    Some(state) => watched(&mut self.world).start_at_anchor(state, SIZE)?,
                     None => Found::default(),
                 };
                 (before, during)

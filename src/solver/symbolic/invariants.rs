@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 
 use z3::ast::{Ast, Bool};
 
-use super::Facts;
 use super::facts::{Fact, Vocabulary};
 use super::guard::{Guard, SummaryId};
 use super::null_space::NullSpace;
@@ -16,6 +15,7 @@ use super::oracle::{Oracle, Reply};
 use super::samples::Samples;
 use super::sweep::{Summary, World};
 use super::terms::{Reading, Symbols, all, indexes_read, not, read_number};
+use super::{Facts, Plan};
 use crate::language::model::Expr;
 
 /// A guess, with its term before and after the summary's one trip.
@@ -89,13 +89,16 @@ impl World<'_> {
         summary.facts.iter().flatten().map(|fact| summary.switch.implies(applied(fact))).collect()
     }
 
-    /// Settles the facts of every summary that the guard rests on.
-    pub fn settle(&mut self, guard: &Guard, level: Facts, samples: &Samples, oracle: &Oracle) {
+    /// Settles the facts of the summaries that the guard rests on: of as many of the latest as the budget allows.
+    pub fn settle(&mut self, guard: &Guard, plan: Plan, samples: &Samples, oracle: &Oracle) {
+        const Z3_STEPS_PER_SUMMARY: usize = 12_000;
+        let earliest =
+            guard.summaries().into_iter().rev().take(plan.z3_steps / Z3_STEPS_PER_SUMMARY).min().unwrap_or(0);
         let unsettled = |world: &World, guard: &Guard| {
             guard
                 .summaries()
                 .into_iter()
-                .filter(|&summary| world.summaries[summary].facts.is_none())
+                .filter(|&summary| summary >= earliest && world.summaries[summary].facts.is_none())
                 .collect::<Vec<_>>()
         };
         // A summary depends on those before it and on those inside it, so the first and its insides can go first.
@@ -106,7 +109,7 @@ impl World<'_> {
                     stack.extend(
                         self.summaries[summary].returned.iter().flat_map(|state| unsettled(self, &state.guard)),
                     );
-                    self.first_guesses(summary, level, samples)
+                    self.first_guesses(summary, plan.facts, samples)
                 });
             }
             let ids: Vec<SummaryId> = group.keys().copied().collect();
@@ -151,7 +154,8 @@ impl World<'_> {
         let context = [returned.guard.terms(), self.meanings(&returned.guard)].concat();
         let (count_before, mut patience) = (group[&id].all().count(), PATIENCE);
         // Ranges of guesses still to be shown. One that is too hard for Z3 is halved.
-        let mut ranges = vec![0..count_before];
+        let everything = |count: usize| Vec::from_iter(Some(0..count));
+        let mut ranges = everything(count_before);
         while let Some(range) = ranges.pop().filter(|range| !range.is_empty()) {
             let assumed = group.iter().map(|(&other, guesses)| {
                 self.summaries[other].switch.implies(all(guesses.all().map(|it| it.assumed.clone())))
@@ -177,7 +181,7 @@ impl World<'_> {
                     None => (guesses.space, guesses.equalities) = (NullSpace::new(0), Vec::new()),
                 },
             }
-            ranges = vec![0..guesses.all().count()];
+            ranges = everything(guesses.all().count());
         }
         group[&id].all().count() < count_before
     }

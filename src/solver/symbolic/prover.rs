@@ -109,8 +109,9 @@ impl<'a> Prover<'a> {
             return Ok(Some(self.world.start.clone()));
         }
         let (start, size, loops) = (self.world.start.clone(), self.size(), Loops::SumUpAfter(self.plan.trips));
-        let base =
-            self.base.get_or_insert_with(|| Sweep::new(&mut self.world, None, false, loops).from_anchor(start, size));
+        let base = self
+            .base
+            .get_or_insert_with(|| Sweep::new(&mut self.world, None, false, loops).start_at_anchor(start, size));
         let base = base.as_ref().ok_or(Obstacle::Size)?;
         let key = (anchor.node(), matches!(anchor, Anchor::LoopEntry(_)));
         Ok(self.anchors.entry(key).or_insert_with(|| State::any(base.at(anchor), &self.world.symbols)).clone())
@@ -128,7 +129,7 @@ impl<'a> Prover<'a> {
         };
         let (shared, size) = (self.world.summaries.len(), self.size() + 3 * watch.exact_path().map_or(0, <[_]>::len));
         let found = Sweep::new(&mut self.world, Some(watch), finish, Loops::SumUpAfter(self.plan.trips))
-            .from_anchor(state, size);
+            .start_at_anchor(state, size);
         let result = found.ok_or(Obstacle::Size).and_then(|found| match State::merge(found.met, 0) {
             Some(met) => self.query(&met, finish, replay),
             None => Ok(Some(self.explain_blocked(found.blocked.iter().map(|(_, guard)| guard)))),
@@ -149,7 +150,7 @@ impl<'a> Prover<'a> {
             }
             match &self.samples {
                 Some(samples) if self.plan.facts > Facts::None => {
-                    self.world.settle(&met.guard, self.plan.facts, samples, &self.oracle)
+                    self.world.settle(&met.guard, self.plan, samples, &self.oracle)
                 }
                 // A long unrolling is there for witnesses, unless it shows that the loop cannot go on.
                 _ if finish => return Err(obstacle),

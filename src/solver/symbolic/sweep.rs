@@ -114,7 +114,7 @@ impl<'a, 'w> Sweep<'a, 'w> {
     }
 
     /// Sweeps from the goal's anchor, or with no goal from the entry. `None` if that takes more than `size` steps.
-    pub fn from_anchor(mut self, state: State, size: usize) -> Option<Found> {
+    pub fn start_at_anchor(mut self, state: State, size: usize) -> Option<Found> {
         let Some(watch) = self.watch else {
             self.arrive(None, 0, 0, state);
             return self.run(size);
@@ -131,7 +131,7 @@ impl<'a, 'w> Sweep<'a, 'w> {
     }
 
     /// Sweeps on from one of [`Found::cuts`].
-    pub fn from_cut(mut self, head: NodeId, stage: usize, state: State, size: usize) -> Option<Found> {
+    pub fn start_at_cut(mut self, head: NodeId, stage: usize, state: State, size: usize) -> Option<Found> {
         self.record(head, &state);
         self.pass(head, stage, &state, &[true, false]);
         self.run(size)
