@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::jobs::{Derived, Same};
 use super::live::until_cancelled;
 use super::stepping::SYMBOLIC_STEPS;
 use super::{Explorer, Spotlight, Tone};
 use crate::base::Cancel;
+use crate::base::text::series;
 use crate::coverage::{Gap, Goal, Tally, UnitId, Units};
 use crate::graph::{NodeId, Trace};
 use crate::language::model::{Expr, Model, Unfolding};
@@ -77,7 +79,18 @@ fn needed(program: &dyn Program, units: &Units, unit: UnitId, turn: TurnAway, tr
     let unfolding = (turn.step < SYMBOLIC_STEPS).then(|| Unfolding::along(model, trace.nodes().take(turn.step + 1)));
     match unfolding.map(|mut unfolding| unfolding.restate(&condition)) {
         Some(never) if never == "false" => {
-            format!("Node {name} needs {there}. No input that comes the same way has that, so come another way.")
+            let (variables, passed) = (condition.variables(), trace.nodes().take(turn.step).collect::<FxHashSet<_>>());
+            let distances = graph.distances_to(&[turn.node]);
+            let sets_one =
+                |node: &NodeId| !passed.contains(node) && variables.iter().any(|&it| graph.node(*node).defines(it));
+            let way = match series(
+                graph.node_ids().filter(sets_one).filter(|&it| distances[it].is_some()).map(|it| graph.name(it)),
+                "or",
+            ) {
+                none if none.is_empty() => "turn another way before it".into(),
+                setters => format!("come through node {setters}"),
+            };
+            format!("Node {name} needs {there}. No input that comes the same way has that, so {way}.")
         }
         Some(inputs) if inputs != there => format!("Node {name} needs {there}. Coming the same way, that is {inputs}."),
         _ => format!("Node {name} needs {there}."),

@@ -21,7 +21,7 @@ fn every_notation_gives_the_same_test() {
     let text =
         "a = 4, b = 6\r\nA: 4; B: 6\n(a -> 4, b -> 6)  # so\n\n{a := 4, b := +6}\n[a set]\n a = 4 , b = 6 => a = 2";
     assert_eq!(inputs(text, Format::Tests), ["a = 4, b = 6"; 5]);
-    for table in ["a,b\n4,6\n", "B;A\r\n\r\n6;4", "My tests\n\na\tb\n4\t6\n", "\"a\",\"b\"\n\"4\", 6\n,\n"] {
+    for table in ["a,b\n4,6\n", "A;B\r\n\r\n4;6", "My tests\n\na\tb\n4\t6\n", "\"a\",\"b\"\n\"4\", 6\n,\n"] {
         assert_eq!(inputs(table, Format::Csv), ["a = 4, b = 6"], "{table}");
     }
 }

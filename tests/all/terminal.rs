@@ -41,7 +41,7 @@ fn path_by_path() {
     it.press("BB", "Y >= 2 is false");
     it.press("x", "Added X = 2, Y = 2");
     it.press("l", "Y = 2 → 1   « Y - 1 »");
-    it.press("nnnnnn", "⊘ infeasible: node 2 took Y < 2");
+    it.press("nnnn", "⊘ infeasible: node 2 took Y < 2");
 }
 
 #[test]
