@@ -1,12 +1,12 @@
 //! From a keystroke to the frame's bytes, and from the start of the process to the first frame.
 
 use std::io::{Read, Sink};
-use std::path::Path;
+
 use std::time::Duration;
 
 use covlab::coverage::Rules;
 use covlab::explorer::{Explorer, Opening, Options, Store};
-use covlab::language::Language;
+use covlab::language::Reading;
 use covlab::samples::SAMPLES;
 use covlab::suite::{Format, Suite};
 use covlab::tui::{App, Theme};
@@ -32,7 +32,8 @@ struct Bench {
 
 impl Bench {
     fn open(file: &str, source: &str, tests: &str, criteria: &str) -> Bench {
-        let program = Language::of(Path::new(file)).compile(source, false).unwrap();
+        let reading = Reading { path: file.into(), ..Reading::default() };
+        let program = reading.compile(source).unwrap();
         let suite = Suite::parse(tests, Format::Tests, &*program);
         let store = Store::new((file.into(), source), ("bench.tests".into(), &suite), false).unwrap();
         let options = Options {
@@ -45,11 +46,8 @@ impl Bench {
             gives_answers: true,
             recovery_folder: None,
         };
-        let mut explorer = Explorer::new(
-            Opening { store, source: source.into(), define_inputs: false, program, suite },
-            options,
-            || {},
-        );
+        let mut explorer =
+            Explorer::new(Opening { store, source: source.into(), reading, program, suite }, options, || {});
         explorer.wait(PATIENCE, Explorer::is_idle);
         let viewport = Viewport::Fixed(Rect::new(0, 0, 140, 40));
         let terminal =

@@ -23,6 +23,10 @@ pub enum Arithmetic {
     Divide,
     /// Takes the dividend's sign.
     Remainder,
+    /// Python's: it rounds down.
+    FloorDivide,
+    /// Python's: it takes the divisor's sign.
+    Modulo,
 }
 
 /// The bits say which of less, equal and greater make the comparison hold.
@@ -114,6 +118,8 @@ impl Arithmetic {
             Self::Multiply => left.checked_mul(right),
             Self::Divide => left.checked_div(right),
             Self::Remainder => left.checked_rem(right),
+            Self::FloorDivide => left.checked_sub(Self::Modulo.apply_small(left, right)?)?.checked_div(right),
+            Self::Modulo => left.checked_rem(right)?.checked_add(right)?.checked_rem(right),
         }
     }
 
@@ -132,11 +138,13 @@ impl Arithmetic {
             Self::Multiply => left * right,
             Self::Divide => left / right,
             Self::Remainder => left % right,
+            Self::FloorDivide => (&left - (&left % &right + &right) % &right) / right,
+            Self::Modulo => (left % &right + &right) % right,
         }))
     }
 
     pub fn divides(self) -> bool {
-        matches!(self, Self::Divide | Self::Remainder)
+        self >= Self::Divide
     }
 
     pub fn is_additive(self) -> bool {
@@ -148,6 +156,8 @@ impl Arithmetic {
             Self::Add => "+",
             Self::Subtract => "-",
             Self::Multiply => "*",
+            Self::FloorDivide => "//",
+            Self::Modulo => "%",
             Self::Divide => "/",
             Self::Remainder => "%",
         }

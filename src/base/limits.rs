@@ -7,6 +7,8 @@ pub const INTEGER_BITS: usize = 65_536;
 pub const ARRAY_ITEMS: usize = 1_000_000;
 pub const UNITS: usize = 1_000_000;
 
+/// Seconds that a Python test may take for each million steps that it is allowed.
+pub const PYTHON_SECONDS: f64 = 2.0;
 /// Machine words that one run may keep in arrays and output (256 MiB).
 pub const RUN_WORDS: usize = 32 << 20;
 /// Word operations on big integers and whole arrays that a run may do for each step that it is allowed.

@@ -11,11 +11,45 @@ pub enum Value {
     Truth(bool),
     Text(String),
     List(Vec<Value>),
+    // The rest are Python's.
+    Nothing,
+    /// As Python writes it.
+    Float(String),
+    Tuple(Vec<Value>),
+    Dict(Vec<(Value, Value)>),
+    Call(String, Vec<Value>),
+    /// An expression that is no literal, or the text of an object.
+    Code(String),
 }
 
 impl Value {
     pub fn list(items: impl IntoIterator<Item = Int>) -> Value {
         Value::List(items.into_iter().map(Value::Int).collect())
+    }
+
+    pub fn float(number: f64) -> Value {
+        Value::Float(format!("{:?}", if number.is_finite() { number } else { 0.0 }))
+    }
+
+    /// The values directly inside it.
+    pub fn parts(&self) -> Vec<&Value> {
+        match self {
+            Value::List(items) | Value::Tuple(items) | Value::Call(_, items) => items.iter().collect(),
+            Value::Dict(pairs) => pairs.iter().flat_map(|(key, item)| [key, item]).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn parts_mut(&mut self) -> Vec<&mut Value> {
+        match self {
+            Value::List(items) | Value::Tuple(items) | Value::Call(_, items) => items.iter_mut().collect(),
+            Value::Dict(pairs) => pairs.iter_mut().flat_map(|(key, item)| [key, item]).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn is_literal(&self) -> bool {
+        !matches!(self, Value::Call(..) | Value::Code(_)) && self.parts().into_iter().all(Value::is_literal)
     }
 
     pub fn int(&self) -> Option<&Int> {
@@ -48,7 +82,8 @@ impl Value {
                 let shown = items.iter().take(ITEMS).map(Value::brief).join(", ");
                 if items.len() > ITEMS { format!("[{shown}, … {} items]", items.len()) } else { format!("[{shown}]") }
             }
-            other => other.to_string(),
+            Value::Text(text) if text.len() > 400 => format!("{}…", Value::Text(text.chars().take(200).collect())),
+            other => super::text::shorten(&other.to_string(), 400).into_owned(),
         }
     }
 }
@@ -63,8 +98,17 @@ impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Value::Int(value) => value.fmt(f),
-            Value::Truth(value) => value.fmt(f),
-            Value::Text(text) => write!(f, "\"{text}\""),
+            Value::Truth(value) => f.write_str(if *value { "True" } else { "False" }),
+            // JSON's escapes are Python's too.
+            Value::Text(text) => serde_json::Value::from(text.as_str()).fmt(f),
+            Value::Nothing => f.write_str("None"),
+            Value::Float(text) | Value::Code(text) => f.write_str(text),
+            Value::Tuple(items) if items.len() == 1 => write!(f, "({},)", items[0]),
+            Value::Tuple(items) => write!(f, "({})", items.iter().format(", ")),
+            Value::Dict(pairs) => {
+                write!(f, "{{{}}}", pairs.iter().map(|(key, item)| format!("{key}: {item}")).format(", "))
+            }
+            Value::Call(name, arguments) => write!(f, "{name}({})", arguments.iter().format(", ")),
             Value::List(items) => write!(f, "[{}]", items.iter().format(", ")),
         }
     }

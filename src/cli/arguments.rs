@@ -9,6 +9,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::base::limits;
 use crate::coverage::{Criterion, Rules, Touring};
+use crate::language::python::Permission;
 
 static LONG_VERSION: LazyLock<String> =
     LazyLock::new(|| format!("{} with {}", env!("CARGO_PKG_VERSION"), crate::solver::z3_version()));
@@ -87,6 +88,15 @@ pub struct Tests {
     /// Add a node `enter` that defines the inputs, as Ammann and Offutt do
     #[arg(long)]
     pub define_inputs: bool,
+    /// Which function of a .py file; `<module>` is its top level [default: the first, or a script's top level]
+    #[arg(long, value_name = "NAME", help_heading = "Python")]
+    pub function: Option<String>,
+    /// The Python to run a .py file with
+    #[arg(long, value_name = "COMMAND", default_value = "python3", help_heading = "Python")]
+    pub python: PathBuf,
+    /// Let the tests of a .py file do this too. Repeatable
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', help_heading = "Python")]
+    pub allow: Vec<Permission>,
 }
 
 #[derive(Args)]
@@ -116,7 +126,7 @@ pub struct Solver {
 pub struct Run {
     #[command(flatten)]
     pub subject: Subject,
-    /// csv writes the tests as a table that --tests reads
+    /// csv writes the tests as a table that --tests reads, and pytest as a file to keep beside the program
     #[arg(long, default_value = "text")]
     pub format: RunFormat,
 }
@@ -180,6 +190,7 @@ pub enum RunFormat {
     Text,
     Json,
     Csv,
+    Pytest,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::arguments::{self, CoverFormat, GraphFormat, ListFormat, Measure, RunFormat, Subject};
 use super::load::{self, Source};
 use super::{Failure, Status, tell};
-use crate::base::text::count;
+use crate::base::text::{count, series};
 use crate::base::{Cancel, files};
 use crate::coverage::{Criterion, Family, Tally, Units};
 use crate::draw::{self, Cell, Ink, Look};
@@ -33,9 +33,12 @@ struct Job<'a> {
 
 impl<'a> Job<'a> {
     fn open(subject: &'a Subject, may_be_new: bool) -> Result<Self, Failure> {
-        let source = load::source(&subject.program, subject.tests.define_inputs)?;
+        let source = load::source(&subject.program, &subject.tests)?;
         let suite = subject.tests.suite(&source, may_be_new)?;
         let (name, program) = (source.path.display().to_string(), source.program.clone());
+        if let Some(it) = program.functions().filter(|it| it.all.len() > 2 && subject.tests.function.is_none()) {
+            tell(format_args!("this is {}; --function picks among {}", it.open, series(it.all, "and")));
+        }
         let report = Report { name, source: source.text.clone(), program, tests: Vec::new(), criteria: Vec::new() };
         Ok(Self { subject, source, suite, report, keeps_traces: false })
     }
@@ -169,6 +172,7 @@ pub fn run(arguments: arguments::Run, out: &mut dyn Write) -> Outcome {
     match arguments.format {
         RunFormat::Text => job.report.write_runs(out),
         RunFormat::Json => job.report.write_json(out),
+        RunFormat::Pytest => job.report.write_pytest(out),
         RunFormat::Csv => job.report.write_tests_csv(out),
     }?;
     out.flush()?;

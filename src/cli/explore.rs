@@ -11,7 +11,7 @@ use crate::suite::Suite;
 use crate::tui::{self, App, Leave, Screen, Theme};
 
 fn open(arguments: &Explore, path: &Path) -> Result<(Opening, Options), Failure> {
-    let (tests, source) = (&arguments.tests, load::source(path, arguments.tests.define_inputs)?);
+    let (tests, source) = (&arguments.tests, load::source(path, &arguments.tests)?);
     // A bad line in the file is shown as bad, and is no reason to refuse the rest.
     let mut suite = if tests.reads_file() { tests.stored(&source, true)? } else { Suite::default() };
     for line in tests.lines(&source)? {
@@ -30,10 +30,7 @@ fn open(arguments: &Explore, path: &Path) -> Result<(Opening, Options), Failure>
         recovery_folder: dirs::state_dir().or_else(dirs::data_local_dir).map(|folder| folder.join("covlab/unsaved")),
     };
     let store = Store::new((source.path.clone(), &source.text), (tests.path(&source), &suite), tests.reads_file())?;
-    Ok((
-        Opening { store, source: source.text, define_inputs: tests.define_inputs, program: source.program, suite },
-        options,
-    ))
+    Ok((Opening { store, source: source.text, reading: source.reading, program: source.program, suite }, options))
 }
 
 pub fn explore(mut arguments: Explore) -> Result<Status, Failure> {
@@ -57,7 +54,10 @@ pub fn explore(mut arguments: Explore) -> Result<Status, Failure> {
         let mut app = App::new(Explorer::new(opening, options, screen.waker()), theme, !arguments.no_mouse);
         match tui::run(&mut screen, &mut app)? {
             // These were about the program that is being left.
-            Leave::ToSamples => (arguments.tests.given, arguments.tests.file, arguments.tests.set) = Default::default(),
+            Leave::ToSamples => {
+                (arguments.tests.given, arguments.tests.file, arguments.tests.set, arguments.tests.function) =
+                    Default::default()
+            }
             leave => break leave,
         }
     };

@@ -7,9 +7,10 @@ use itertools::Itertools;
 
 use super::Failure;
 use super::arguments::Tests;
-use crate::base::text::series;
+use crate::base::text::{nearest, series};
 use crate::base::{Diagnostic, files};
-use crate::language::{Language, Program};
+use crate::language::python::Settings;
+use crate::language::{Program, Reading};
 use crate::samples;
 use crate::suite::{self, Format, Line, Suite};
 
@@ -19,6 +20,7 @@ const FAULTS_SHOWN: usize = 10;
 pub struct Source {
     pub path: PathBuf,
     pub text: Arc<str>,
+    pub reading: Reading,
     pub program: Arc<dyn Program>,
     /// If there is no such file, the built-in sample that stands in for it.
     pub sample: Option<&'static samples::Sample>,
@@ -32,20 +34,31 @@ pub fn render(faults: impl IntoIterator<Item = Diagnostic>, origin: &Path, text:
     if reports.is_empty() { Ok(()) } else { Err(Failure::Rendered(reports.join("\n\n"))) }
 }
 
-pub fn source(path: &Path, define_inputs: bool) -> Result<Source, Failure> {
+pub fn source(path: &Path, tests: &Tests) -> Result<Source, Failure> {
     let sample = path.to_str().and_then(samples::find).filter(|_| !path.exists());
     let path = sample.map_or(path, |sample| Path::new(sample.file)).to_owned();
     let sample = sample.filter(|_| !path.exists());
-    if path.extension().is_some_and(|extension| extension == "py" || extension == "tests") {
+    if path.extension().is_some_and(|extension| extension == "tests") {
         return Err(Failure::Message(format!(
-            "{} is not a WHILE program or a bare graph; give a .while or a .graph file",
+            "{} holds tests; name the program, a .while, .py or .graph file",
+            path.display()
+        )));
+    }
+    let names = samples::SAMPLES.iter().filter_map(|sample| sample.file.split('.').next());
+    if let Some(name) = nearest(&path.to_string_lossy(), names).filter(|_| !path.exists() && path.extension().is_none())
+    {
+        return Err(Failure::Message(format!(
+            "there is no file or sample {}; the nearest sample is `{name}`",
             path.display()
         )));
     }
     let text = sample.map_or_else(|| files::read(&path), |sample| Ok(sample.source.into()))?;
-    let program = Language::of(&path).compile(&text, define_inputs);
+    let python = Settings { command: tests.python.clone(), allowed: tests.allow.clone() };
+    let reading =
+        Reading { path: path.clone(), define_inputs: tests.define_inputs, function: tests.function.clone(), python };
+    let program = reading.compile(&text);
     let program = program.map_err(|fault| Failure::Rendered(fault.render(&path.display().to_string(), &text)))?;
-    Ok(Source { path, text: text.into(), program, sample })
+    Ok(Source { path, text: text.into(), reading, program, sample })
 }
 
 impl Tests {

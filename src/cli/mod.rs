@@ -74,5 +74,6 @@ pub fn main() -> ExitCode {
             out.flush().map_err(Failure::from).and(status)
         }
     };
+    crate::language::python::shut_down();
     ExitCode::from(result.inspect_err(|failure| tell(failure)).unwrap_or(Status::BadInput) as u8)
 }

@@ -39,7 +39,6 @@ impl PathTrie {
         Self { longest: Default::default(), entries: vec![root], starts: vec![none; node_count] }
     }
 
-    /// How many paths it holds, every beginning of a path included.
     /// The most nodes that a path has.
     pub fn longest(&self) -> usize {
         *self.longest.get_or_init(|| {
@@ -52,6 +51,7 @@ impl PathTrie {
         })
     }
 
+    /// How many paths it holds, every beginning of a path included.
     pub fn size(&self) -> usize {
         self.entries.len()
     }

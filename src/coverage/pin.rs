@@ -48,6 +48,13 @@ impl Units {
     pub fn pins(&self) -> impl Fn(UnitId, &str) -> String + '_ {
         let graph = &*self.graph;
         let mut keys = graph.node_ids().map(|node| hash(&[graph.name(node).as_bytes()])).collect_vec();
+        // In Python a node's name is its line, which any edit above it changes.
+        let twins = graph.node_ids().filter(|_| graph.is_program).into_group_map_by(|&node| &graph.node(node).text);
+        for (text, nodes) in twins {
+            for (position, &node) in nodes.iter().enumerate() {
+                keys[node] = hash(&[text.as_bytes(), format!("{position}/{}", nodes.len()).as_bytes()]);
+            }
+        }
         graph.structure.iter().for_each(|structure| key_block(graph, &structure.shapes, 0, &mut keys));
         move |unit, written| {
             let nodes = self.nodes(unit).into_iter().flat_map(|node| keys[node].to_le_bytes()).collect_vec();

@@ -27,7 +27,7 @@ pub struct Units {
 
 impl Units {
     pub fn list(graph: &Arc<Graph>, criterion: Criterion, rules: Rules, cancel: &Cancel) -> Result<Units, Refusal> {
-        if criterion.kind.needs_program && graph.structure.is_none() {
+        if criterion.kind.needs_program && !graph.is_program {
             return Err(Refusal::NeedsProgram(criterion));
         }
         let mut lister = Lister::new(graph, criterion, rules.max_units, cancel);
@@ -59,7 +59,14 @@ impl Units {
 
     /// The units that `trace` covers, in order.
     pub fn covered_by(&self, trace: &Trace) -> Vec<UnitId> {
-        self.matcher.get_or_init(|| Matcher::new(self)).covered(self, trace)
+        self.covered_by_any([trace])
+    }
+
+    pub fn covered_by_any<'a>(&self, traces: impl IntoIterator<Item = &'a Trace>) -> Vec<UnitId> {
+        let (matcher, mut covered) =
+            (self.matcher.get_or_init(|| Matcher::new(self)), fixedbitset::FixedBitSet::with_capacity(self.len()));
+        traces.into_iter().for_each(|trace| matcher.scan(self, trace, |unit| covered.insert(unit as usize)));
+        covered.ones().map(|unit| unit as UnitId).collect()
     }
 
     /// The stable id that people type and scripts match.

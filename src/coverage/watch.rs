@@ -143,7 +143,7 @@ impl Watch {
                 if arrived { Progress::Met } else { unless_killed(Some(*variable)) }
             }
             Watch::Trips(each, trips) => match (stage, each.contains(to), trips) {
-                (0, false, Trips::None) | (2, false, Trips::One) | (2, true, Trips::Many) => Progress::Met,
+                (0, false, Trips::None) | (1 | 2, false, Trips::One) | (2, true, Trips::Many) => Progress::Met,
                 (0, true, Trips::One | Trips::Many) => Progress::Stage(1),
                 (1, true, _) => Progress::Stage(if to == each.head { 2 } else { 1 }),
                 _ => Progress::Lost,

@@ -41,7 +41,7 @@ pub fn dot(graph: &Graph, look: Look) -> String {
             quoted(&graph.node(node).label())
         ));
     }
-    for (from, to, edge) in graph.edges() {
+    for (from, to, edge) in graph.with_handlers_attached().edges() {
         let used = edge.uses.iter().map(|&variable| format!("use {}", graph.variables[variable]));
         let label =
             edge.branch.map(|value| Decision::letter(Some(value)).to_string()).into_iter().chain(used).join(", ");

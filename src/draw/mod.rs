@@ -76,7 +76,7 @@ impl Layout {
     pub fn new(graph: &Graph, density: Density, folded: &BTreeSet<NodeId>) -> Result<Layout, TooTangled> {
         let (mut boxes, mut wires) = match &graph.structure {
             Some(structure) => structured::lay_out(graph, structure, density, folded),
-            None => layered::lay_out(graph, density)?,
+            None => layered::lay_out(&graph.with_handlers_attached(), density)?,
         };
         let label_ends =
             wires.iter().flat_map(|wire| &wire.label).map(|((x, y), text)| (x + text.width() as i32 - 1, *y));
@@ -127,12 +127,14 @@ impl Density {
             Density::Names => (12, ""),
             Density::Tight => (14, ""),
             Density::Compact => (28, ""),
-            Density::Boxed => (44, if is_decision && graph.structure.is_some() { "◇ " } else { "" }),
+            Density::Boxed => (44, if is_decision && graph.is_program { "◇ " } else { "" }),
             Density::Vector => (60, ""),
         };
         let text = match (self, graph.node(node)) {
             (Density::Names, node) => node.name.clone(),
-            (Density::Tight, node) if graph.structure.is_some() => format!("{} {}", node.name, squeezed(&node.text)),
+            (Density::Tight, node) if node.label() != node.name && graph.is_program => {
+                format!("{} {}", node.name, squeezed(&node.text))
+            }
             (_, node) => node.label(),
         };
         let label = format!("{prefix}{}{suffix}", printable(&shorten(&text, room)));

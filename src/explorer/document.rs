@@ -6,14 +6,14 @@ use itertools::Itertools;
 
 use crate::base::{Diagnostic, Span};
 use crate::graph::NodeId;
-use crate::language::{Language, Program, Token};
+use crate::language::{Program, Reading, Token};
 use crate::suite::Suite;
 
 /// Cheap to clone.
 #[derive(Clone)]
 pub struct Document {
     pub source: Arc<str>,
-    pub define_inputs: bool,
+    pub reading: Reading,
     /// Of `source`, or of an earlier one while that is being compiled.
     pub listing: Arc<Listing>,
     /// The last one that compiled, and its source. The suite has been read against it.
@@ -25,7 +25,7 @@ pub struct Document {
 /// A source, ready to be shown line by line.
 pub struct Listing {
     pub text: Arc<str>,
-    pub define_inputs: bool,
+    pub reading: Reading,
     /// Without their ends.
     pub lines: Vec<Span>,
     pub tokens: Vec<(Span, Token)>,
@@ -35,20 +35,15 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub fn new(
-        language: Language,
-        text: Arc<str>,
-        define_inputs: bool,
-        compiled: Result<&dyn Program, &Diagnostic>,
-    ) -> Listing {
+    pub fn new(text: Arc<str>, reading: Reading, compiled: Result<&dyn Program, &Diagnostic>) -> Listing {
         let lines = text.split('\n').scan(0, |start, line| {
             let span = *start..*start + line.trim_end_matches('\r').len();
             *start += line.len() + 1;
             Some(span)
         });
-        let (lines, tokens, fault) = (lines.collect(), language.tokens(&text), compiled.err().cloned());
-        let mut listing = Listing { text, define_inputs, lines, tokens, nodes: Vec::new(), fault };
-        if let Some(graph) = compiled.ok().map(Program::graph).filter(|graph| graph.structure.is_some()) {
+        let (lines, tokens, fault) = (lines.collect(), reading.language().tokens(&text), compiled.err().cloned());
+        let mut listing = Listing { text, reading, lines, tokens, nodes: Vec::new(), fault };
+        if let Some(graph) = compiled.ok().map(Program::graph).filter(|graph| graph.is_program) {
             let written = graph.node_ids().filter(|&node| !graph.node(node).span.is_empty());
             listing.nodes = written.map(|node| (listing.line_at(graph.node(node).span.start), node)).sorted().collect();
         }

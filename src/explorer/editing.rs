@@ -65,10 +65,13 @@ impl Explorer {
 
     /// The inputs that the draft does not give yet, as far as it can be read.
     pub fn missing_inputs(&self) -> Vec<&str> {
-        let (Some(draft), Some(model)) = (&self.draft, self.program().model()) else { return Vec::new() };
+        let (Some(draft), Some(parameters)) = (&self.draft, self.program().parameters()) else { return Vec::new() };
         let given = test_of(&draft.last_good).filter(|_| !draft.line.text().is_empty());
-        let missing = model.inputs().filter(|&input| given.is_none_or(|(_, test)| test.input.value(input).is_none()));
-        missing.map(|input| model.graph.variables[input].as_str()).collect()
+        let missing = parameters
+            .iter()
+            .map(|it| it.variable)
+            .filter(|&input| given.is_none_or(|(_, test)| test.input.value(input).is_none()));
+        missing.map(|input| self.graph().variables[input].as_str()).collect()
     }
 
     /// Keeps the draft. Returns false, and says why, if it cannot be read.
@@ -80,7 +83,7 @@ impl Explorer {
             return false;
         }
         self.draft = None;
-        let takes_nothing = program.model().is_some_and(|model| model.inputs().next().is_none());
+        let takes_nothing = program.parameters().is_some_and(<[_]>::is_empty);
         let text = match line.entry {
             Entry::Other if takes_nothing && replaces.is_none() => "()",
             Entry::Other => return true,
@@ -143,7 +146,7 @@ impl Explorer {
 
     /// Where, in the selected test's text, the number that a nudge changes is.
     pub fn nudged_number(&self) -> Option<std::ops::Range<usize>> {
-        let text = &self.selected_row()?.line.test().filter(|_| self.program().model().is_some())?.text;
+        let text = &self.selected_row()?.line.test().filter(|_| self.graph().is_program)?.text;
         let numbers = numbers(&text[..text.find("=>").unwrap_or(text.len())]);
         numbers.get(self.number.checked_rem(numbers.len())?).cloned()
     }

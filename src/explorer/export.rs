@@ -15,10 +15,12 @@ pub enum Export {
     Text,
     Matrix,
     Tests,
+    Pytest,
 }
 
 impl Export {
-    pub const ALL: [Export; 6] = [Self::Html, Self::Svg, Self::Dot, Self::Text, Self::Matrix, Self::Tests];
+    pub const ALL: [Export; 7] =
+        [Self::Html, Self::Svg, Self::Dot, Self::Text, Self::Matrix, Self::Tests, Self::Pytest];
 
     /// The end of the file's name, and what it holds.
     pub fn about(self) -> (&'static str, &'static str) {
@@ -28,6 +30,7 @@ impl Export {
             Export::Dot => ("graph.dot", "the graph, for Graphviz"),
             Export::Text => ("graph.txt", "the graph, as text"),
             Export::Matrix => ("matrix.csv", "units against tests"),
+            Export::Pytest => ("py", "the tests of a Python program, for pytest"),
             Export::Tests => ("tests.csv", "the tests, as a table"),
         }
     }
@@ -35,7 +38,12 @@ impl Export {
 
 impl Explorer {
     pub fn export_path(&self, export: Export) -> PathBuf {
-        self.store.program.path.with_extension(export.about().0)
+        let path = self.store.program.path.with_extension(export.about().0);
+        if export == Export::Pytest {
+            path.with_file_name(format!("test_{}", super::store::file_name(&path)))
+        } else {
+            path
+        }
     }
 
     fn report(&self) -> Report {
@@ -68,6 +76,7 @@ impl Explorer {
             Export::Text => return Ok(draw::text(graph, look, |_, symbol| symbol.into())?),
             Export::Html => report.write_html(&mut bytes),
             Export::Matrix => report.write_matrix_csv(&mut bytes),
+            Export::Pytest => report.write_pytest(&mut bytes),
             Export::Tests => report.write_tests_csv(&mut bytes),
         }?;
         Ok(String::from_utf8(bytes)?)

@@ -98,7 +98,10 @@ impl Slot {
 impl Ran {
     fn new(program: &dyn Program, test: &Test, criteria: &[Arc<Units>], budget: &Budget) -> Ran {
         let (tested, graph) = (Tested::new(program, test, criteria, budget), program.graph());
-        let (path, ways) = (tested.run.trace.folded(graph, PATH_COLUMNS), tested.run.trace.ways(graph));
+        let (path, ways) = (
+            tested.run.trace.folded(graph, PATH_COLUMNS),
+            tested.run.traces().flat_map(|it| it.ways(graph)).unique().collect(),
+        );
         Ran { tested: Arc::new(tested.without_trace()), path, ways }
     }
 }
@@ -227,7 +230,9 @@ impl Live {
                 let budget = |steps| Budget::steps(steps).cancelled_by(&post.cancel);
                 let is_slow = |test: &Test| {
                     let quick = Budget { work: 10 * QUICK_STEPS, ..budget(QUICK_STEPS) };
-                    stale.len() > 1 && program.run(&test.input, &quick).outcome == Outcome::OutOfSteps
+                    stale.len() > 1
+                        && program.functions().is_none()
+                        && program.run(&test.input, &quick).outcome == Outcome::OutOfSteps
                 };
                 let run = |(text, test): &(String, Arc<Test>)| {
                     post.send((text.clone(), Ran::new(&*program, test, &criteria, &budget(max_steps))));

@@ -43,7 +43,7 @@ pub use walking::Walked;
 
 use crate::coverage::{Criterion, Rules, UnitId};
 use crate::graph::{Footprint, Graph, NodeId, VarId};
-use crate::language::{Language, Program};
+use crate::language::{Program, Reading};
 use crate::suite::Suite;
 use document::History;
 use jobs::Bell;
@@ -67,7 +67,7 @@ pub struct Options {
 pub struct Opening {
     pub store: Store,
     pub source: Arc<str>,
-    pub define_inputs: bool,
+    pub reading: Reading,
     pub program: Arc<dyn Program>,
     pub suite: Suite,
 }
@@ -99,7 +99,7 @@ struct Analysis {
 pub struct Explorer {
     pub options: Options,
     pub store: Store,
-    pub language: Language,
+
     /// What the last action or job has to say.
     pub notice: Option<(Tone, String)>,
     pub spotlight: Spotlight,
@@ -145,16 +145,18 @@ impl Analysis {
 impl Explorer {
     /// `wake` is called, from any thread, when a job has news. The owner then calls [`Explorer::refresh`].
     pub fn new(opening: Opening, options: Options, wake: impl Fn() + Send + Sync + 'static) -> Self {
-        let Opening { store, source, define_inputs, program, suite } = opening;
-        let (language, (bell, heard)) = (Language::of(&store.program.path), Bell::new(wake));
-        let listing = Arc::new(Listing::new(language, source.clone(), define_inputs, Ok(&*program)));
+        let Opening { store, source, mut reading, program, suite } = opening;
+        // Adding a function above this one must not change which is open.
+        reading.function = program.functions().map(|functions| functions.open.into());
+        let (bell, heard) = Bell::new(wake);
+        let listing = Arc::new(Listing::new(source.clone(), reading.clone(), Ok(&*program)));
         let choices = Choice::table(&options.criteria);
         let mut explorer = Self {
             analysis: Analysis::new(program.clone(), options.max_steps),
             history: History::new(Document {
                 program_source: source.clone(),
                 source,
-                define_inputs,
+                reading,
                 listing,
                 program,
                 suite,
@@ -164,7 +166,6 @@ impl Explorer {
             choices,
             options,
             store,
-            language,
             notice: None,
             spotlight: Spotlight::Test,
             rows: Vec::new(),

@@ -6,10 +6,10 @@ use super::jobs::{Derived, Same};
 use super::{Explorer, Listing, Tone};
 use crate::base::Cancel;
 use crate::coverage::Units;
-use crate::language::Program;
+use crate::language::{Language, Program, Reading};
 use crate::suite::Suite;
 
-pub type Building = Derived<(Same<str>, bool), (Arc<Listing>, Option<Arc<dyn Program>>)>;
+pub type Building = Derived<(Same<str>, Reading), (Arc<Listing>, Option<Arc<dyn Program>>)>;
 
 impl Explorer {
     /// An edit that `goes_on` from the last one shares its undo.
@@ -19,26 +19,38 @@ impl Explorer {
     }
 
     pub fn toggle_define_inputs(&mut self) {
-        if self.program().model().is_none() {
-            return self.say(Tone::Plain, "A bare graph has no inputs. Its `def` lines say what is defined.");
+        match self.history.now.reading.language() {
+            Language::Graph => {
+                return self.say(Tone::Plain, "A bare graph has no inputs. Its `def` lines say what is defined.");
+            }
+            Language::Python => return self.say(Tone::Plain, "In Python, `enter` always defines the parameters."),
+            Language::While if self.history.now.listing.fault.is_some() => {
+                return self.say(Tone::Bad, "Mend the program first.");
+            }
+            Language::While => {
+                self.history.change("switch whether inputs are definitions").reading.define_inputs ^= true
+            }
         }
-        self.history.change("switch whether inputs are definitions").define_inputs ^= true;
-        let reading = match self.history.now.define_inputs {
+        let reading = match self.history.now.reading.define_inputs {
             true => "A node `enter` now defines the inputs, as in Ammann and Offutt.",
             false => "Inputs are no longer definitions.",
         };
         self.say(Tone::Plain, reading);
     }
 
+    pub fn open_function(&mut self, name: &str) {
+        self.history.change("open another function").reading.function = Some(name.into());
+        (self.options.set, self.row) = (None, 0);
+    }
+
     pub(super) fn follow_source(&mut self) {
         let now = &self.history.now;
-        let is_listed = Arc::ptr_eq(&now.source, &now.listing.text) && now.define_inputs == now.listing.define_inputs;
-        let key = (!is_listed).then(|| (Same(now.source.clone()), now.define_inputs));
-        if let Some((Same(source), define_inputs)) = self.building.renew(key) {
-            let language = self.language;
+        let is_listed = Arc::ptr_eq(&now.source, &now.listing.text) && now.reading == now.listing.reading;
+        let key = (!is_listed).then(|| (Same(now.source.clone()), now.reading.clone()));
+        if let Some((Same(source), reading)) = self.building.renew(key) {
             self.building.start(&self.bell, move |_| {
-                let compiled = language.compile(&source, define_inputs);
-                (Arc::new(Listing::new(language, source, define_inputs, compiled.as_deref())), compiled.ok())
+                let compiled = reading.compile(&source);
+                (Arc::new(Listing::new(source, reading, compiled.as_deref())), compiled.ok())
             });
         }
         // A draft holds a line's position, and a test that was read against this program.

@@ -4,7 +4,7 @@ use super::Explorer;
 use super::jobs::{Derived, Same};
 use crate::coverage::{Goal, State, UnitId, Units};
 use crate::graph::{Footprint, NodeId, VarId};
-use crate::language::Outcome;
+
 use crate::solver::Answer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,9 +124,7 @@ impl Explorer {
             && self.spotlight == Spotlight::Test
         {
             lit.path = ran.tested.footprint.clone();
-            if let Outcome::Failed(node, _) = ran.tested.run.outcome {
-                lit.blamed.push(node);
-            }
+            lit.blamed.extend(ran.tested.run.outcome.failure(self.graph()).and_then(|(node, _)| node));
         }
         lit
     }

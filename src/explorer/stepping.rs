@@ -10,7 +10,7 @@ use crate::base::{Cancel, Value};
 use crate::coverage::Units;
 use crate::graph::{Footprint, Graph, NodeId, Role, Trace, Way};
 use crate::language::model::Unfolding;
-use crate::language::{Budget, Input, Program, Run, Test};
+use crate::language::{Budget, Input, Mode, Program, Run, Test};
 use crate::solver::{self, Answer};
 
 /// Symbolic values are worked out for this many steps of a run.
@@ -78,7 +78,8 @@ fn run_to(program: &dyn Program, input: &Input, nodes: usize, budget: &Budget) -
         Input::Values(_) => {
             // `enter` costs no step, and changes nothing.
             let free = usize::from(program.graph().node(0).role == Role::Enter);
-            let mut run = program.run(input, &Budget { steps: nodes.saturating_sub(free), ..budget.clone() });
+            let mut run =
+                program.run(input, &Budget { steps: nodes.saturating_sub(free), mode: Mode::Pause, ..budget.clone() });
             if nodes == 0 {
                 run.trace = Trace::default();
             }
@@ -153,7 +154,7 @@ impl Jump {
 
 fn flipped(program: &dyn Program, input: &Input, mut path: Vec<NodeId>, cancel: &Cancel) -> Answer {
     let graph = program.graph();
-    if program.model().is_none() {
+    if !graph.is_program {
         let distances = graph.distances_to(&graph.exits);
         while let Some(&last) = path.last().filter(|&&last| distances[last] != Some(0)) {
             match graph.successors(last).filter(|&next| distances[next].is_some()).min_by_key(|&next| distances[next]) {

@@ -16,15 +16,23 @@ fn edge_number(graph: &Graph, from: NodeId, to: NodeId) -> Option<usize> {
 
 impl Footprint {
     pub fn of(graph: &Graph, trace: &Trace) -> Self {
+        Self::of_all(graph, [trace])
+    }
+
+    pub fn of_all<'a>(graph: &Graph, traces: impl IntoIterator<Item = &'a Trace>) -> Self {
         let mut footprint = Self::default();
-        for (mut before, stretch) in trace.abridged(2).distinct_stretches() {
+        traces.into_iter().flat_map(Trace::segments).for_each(|path| footprint.add_path(graph, &path));
+        footprint
+    }
+
+    fn add_path(&mut self, graph: &Graph, path: &Trace) {
+        for (mut before, stretch) in path.abridged(2).distinct_stretches() {
             for node in stretch.nodes() {
-                footprint.add_node(node);
+                self.add_node(node);
                 let edge = before.replace(node).and_then(|from| edge_number(graph, from, node));
-                edge.into_iter().for_each(|edge| footprint.edges.grow_and_insert(edge));
+                edge.into_iter().for_each(|edge| self.edges.grow_and_insert(edge));
             }
         }
-        footprint
     }
 
     pub fn add_node(&mut self, node: NodeId) {

@@ -15,7 +15,7 @@ use petgraph::{Direction, algo};
 pub use by_length::PathsByLength;
 pub use decision::{Decision, Evaluation, Logic, Next, Way};
 pub use footprint::Footprint;
-pub use node::{Definition, Edge, Hazard, HazardKind, Node, Role};
+pub use node::{Definition, Edge, Hazard, HazardKind, Implicit, Node, Role};
 pub use structure::{Loop, Shape, Structure};
 pub use trace::{ConditionValue, Stretch, Trace};
 
@@ -30,8 +30,12 @@ pub struct Graph {
     pub entries: Vec<NodeId>,
     pub exits: Vec<NodeId>,
     pub variables: Vec<String>,
-    /// How a program's blocks nest. A bare graph has none.
+    /// False for a bare graph.
+    pub is_program: bool,
+    /// How the blocks nest, in a program that has no jumps.
     pub structure: Option<Structure>,
+    pub implicit: Vec<Implicit>,
+    loops: Vec<Loop>,
 }
 
 impl Graph {
@@ -45,7 +49,40 @@ impl Graph {
         for (from, to, edge) in edges.into_iter().rev() {
             links.add_edge(NodeIndex::new(from), NodeIndex::new(to), edge);
         }
-        Self { links, entries: Vec::new(), exits: Vec::new(), variables, structure: None }
+        let (entries, exits, implicit, loops) = Default::default();
+        Self { links, entries, exits, variables, is_program: false, structure: None, implicit, loops }
+    }
+
+    /// The nodes are in source order, from the entry to the exit.
+    pub fn of_program(nodes: Vec<Node>, edges: Vec<(NodeId, NodeId, Edge)>, variables: Vec<String>) -> Self {
+        let loops =
+            nodes.iter().enumerate().filter_map(|(head, node)| Some(Loop { head, last: node.loop_end? })).collect();
+        Self {
+            entries: vec![0],
+            exits: vec![nodes.len() - 1],
+            is_program: true,
+            loops,
+            ..Self::new(nodes, edges, variables)
+        }
+    }
+
+    /// Where an exception at `node` may lead.
+    pub fn handlers(&self, node: NodeId) -> impl Iterator<Item = NodeId> + '_ {
+        self.implicit.iter().filter(move |it| it.from.contains(&node)).map(|it| it.to)
+    }
+
+    /// The nodes from which an exception may lead to `node`.
+    pub fn raisers(&self, node: NodeId) -> impl Iterator<Item = NodeId> + '_ {
+        self.implicit.iter().filter(move |it| it.to == node).flat_map(|it| it.from.clone())
+    }
+
+    /// For a picture: with an edge from each `try` to those of its handlers that no other edge leads to.
+    pub fn with_handlers_attached(&self) -> std::borrow::Cow<'_, Graph> {
+        let mut graph = std::borrow::Cow::Borrowed(self);
+        for it in self.implicit.iter().filter(|it| self.predecessors(it.to).next().is_none()) {
+            graph.to_mut().links.update_edge(NodeIndex::new(*it.from.start()), NodeIndex::new(it.to), Edge::default());
+        }
+        graph
     }
 
     pub fn node_count(&self) -> usize {
@@ -103,12 +140,12 @@ impl Graph {
     }
 
     pub fn is_decision(&self, node: NodeId) -> bool {
-        self.successors(node).nth(1).is_some()
+        if self.is_program { self.node(node).decision.is_some() } else { self.successors(node).nth(1).is_some() }
     }
 
     /// The loops, outer before inner. A bare graph has none.
     pub fn loops(&self) -> &[Loop] {
-        self.structure.as_ref().map_or(&[], |structure| &structure.loops)
+        &self.loops
     }
 
     /// The loop whose condition is `head`.

@@ -43,6 +43,13 @@ pub struct Edge {
     pub uses: Vec<VarId>,
 }
 
+/// An exception may go from any of some nodes to another. Such an edge is in no edge or path unit.
+#[derive(Clone, Debug)]
+pub struct Implicit {
+    pub from: std::ops::RangeInclusive<NodeId>,
+    pub to: NodeId,
+}
+
 #[derive(Clone, Debug)]
 pub struct Hazard {
     pub kind: HazardKind,

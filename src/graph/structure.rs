@@ -4,8 +4,6 @@ use super::NodeId;
 #[derive(Clone, Debug)]
 pub struct Structure {
     pub shapes: Vec<Shape>,
-    /// By their heads, so outer before inner.
-    pub loops: Vec<Loop>,
 }
 
 #[derive(Clone, Debug)]

@@ -28,6 +28,16 @@ pub struct Trace {
     pub steps: usize,
     /// If the run failed at one of its last node's hazards, which.
     pub hazard: Option<usize>,
+    pub interruptions: Vec<Interruption>,
+}
+
+/// An exception took the run from the end of one stretch to the start of the next, which is no edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Interruption {
+    /// The position of the stretch after it.
+    pub before: usize,
+    /// Whether the node before it had done its work, and so made its definitions.
+    pub is_completed: bool,
 }
 
 impl Stretch {
@@ -71,18 +81,43 @@ fn abridge<T: Copy + PartialEq>(items: &[T], kept: usize) -> Cow<'_, [T]> {
 impl FromIterator<NodeId> for Trace {
     fn from_iter<T: IntoIterator<Item = NodeId>>(nodes: T) -> Self {
         let mut trace = Trace::default();
-        for node in nodes.into_iter().map(|node| node as u32) {
-            match trace.stretches.last_mut() {
-                Some(stretch) if stretch.last + 1 == node => stretch.last = node,
-                _ => trace.stretches.push(Stretch { first: node, last: node }),
-            }
-            trace.steps += 1;
-        }
+        nodes.into_iter().for_each(|node| trace.push(node));
         trace
     }
 }
 
 impl Trace {
+    #[inline]
+    pub fn push(&mut self, node: NodeId) {
+        let (node, is_cut) =
+            (node as u32, self.interruptions.last().is_some_and(|it| it.before == self.stretches.len()));
+        match self.stretches.last_mut() {
+            Some(stretch) if stretch.last + 1 == node && !is_cut => stretch.last = node,
+            _ => self.stretches.push(Stretch { first: node, last: node }),
+        }
+        self.steps += 1;
+    }
+
+    /// Says that an exception leads to the next node.
+    pub fn interrupt(&mut self, is_completed: bool) {
+        self.interruptions.push(Interruption { before: self.stretches.len(), is_completed });
+    }
+
+    /// The parts between its interruptions, each of which is a path of the graph. They have no conditions.
+    pub fn segments(&self) -> Vec<Cow<'_, Trace>> {
+        if self.interruptions.is_empty() {
+            return vec![Cow::Borrowed(self)];
+        }
+        let cuts = [0].into_iter().chain(self.interruptions.iter().map(|it| it.before)).chain([self.stretches.len()]);
+        let parts = cuts.tuple_windows().map(|(start, end)| &self.stretches[start..end]).unique();
+        parts.map(|part| Cow::Owned(part.iter().flat_map(|stretch| stretch.nodes()).collect())).collect()
+    }
+
+    /// Each stretch, with the interruption that ends it, if one does.
+    pub fn with_interruptions(&self) -> impl Iterator<Item = (Stretch, Option<Interruption>)> + '_ {
+        let mut rest = self.interruptions.iter().copied().peekable();
+        (1..).zip(&self.stretches).map(move |(next, &stretch)| (stretch, rest.next_if(|it| it.before == next)))
+    }
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> + Clone + '_ {
         self.stretches.iter().flat_map(|stretch| stretch.nodes())
     }
@@ -94,11 +129,11 @@ impl Trace {
     /// A shorter trace, with no conditions, that tours the same paths of up to `nodes` nodes, however loosely. It has
     /// the same definitions reach the same uses, and the same loops make no, one and more trips.
     pub fn abridged(&self, nodes: usize) -> Cow<'_, Trace> {
-        match abridge(&self.stretches, nodes + 4) {
+        match if self.interruptions.is_empty() { abridge(&self.stretches, nodes + 4) } else { Cow::Borrowed(&[][..]) } {
             Cow::Borrowed(_) => Cow::Borrowed(self),
             Cow::Owned(stretches) => {
                 let steps = stretches.iter().map(|stretch| stretch.nodes().len()).sum();
-                Cow::Owned(Trace { stretches, conditions: Vec::new(), steps, hazard: self.hazard })
+                Cow::Owned(Trace { stretches, steps, hazard: self.hazard, ..Trace::default() })
             }
         }
     }

@@ -2,18 +2,21 @@
 
 mod bare;
 pub mod model;
+mod parameter;
+pub mod python;
 mod run;
 mod test;
 mod while_lang;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use run::{Budget, Cause, Outcome, Record, Run};
+pub use parameter::{Parameter, Type};
+pub use run::{Budget, Cause, Mode, Outcome, Record, Run};
 pub use test::{Input, Test, Verdict};
 pub use while_lang::Token;
 
-use crate::base::{Diagnostic, Span};
+use crate::base::{Diagnostic, Span, Value};
 use crate::graph::Graph;
 use model::Model;
 
@@ -26,7 +29,29 @@ pub trait Program: Send + Sync {
 
     fn run(&self, input: &Input, budget: &Budget) -> Run;
 
-    /// What the nodes do, for the solver. Without it, every path of the graph is a possible run.
+    /// The run, and how it compares with what the test expects.
+    fn run_test(&self, test: &Test, budget: &Budget) -> (Run, Option<Verdict>) {
+        let run = self.run(&test.input, budget);
+        let verdict = test.judge(self, &run);
+        (run, verdict)
+    }
+
+    /// What a test gives. A bare graph has none: its tests are paths.
+    fn parameters(&self) -> Option<&[Parameter]> {
+        None
+    }
+
+    /// The values that the source names.
+    fn constants(&self) -> Vec<Value> {
+        Vec::new()
+    }
+
+    /// If the program is one of several in its file.
+    fn functions(&self) -> Option<Functions<'_>> {
+        None
+    }
+
+    /// What the nodes do, for the solver.
     fn model(&self) -> Option<&Model> {
         None
     }
@@ -37,31 +62,70 @@ pub trait Program: Send + Sync {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct Functions<'a> {
+    /// The one whose graph this is.
+    pub open: &'a str,
+    /// The one that a test calls.
+    pub called: &'a str,
+    pub all: &'a [String],
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     While,
     Graph,
+    Python,
+}
+
+/// How a source is to be read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reading {
+    pub path: PathBuf,
+    /// Whether a WHILE program gets a node `enter` that defines its inputs.
+    pub define_inputs: bool,
+    pub function: Option<String>,
+    pub python: python::Settings,
+}
+
+impl Reading {
+    pub fn language(&self) -> Language {
+        Language::of(&self.path)
+    }
+
+    pub fn compile(&self, source: &str) -> Result<Arc<dyn Program>, Diagnostic> {
+        Ok(match self.language() {
+            Language::While => Arc::new(while_lang::compile(source, self.define_inputs)?),
+            Language::Graph => Arc::new(bare::compile(source)?),
+            Language::Python => {
+                Arc::new(python::compile(source, self.path.clone(), self.function.as_deref(), &self.python)?)
+            }
+        })
+    }
 }
 
 impl Language {
-    /// By the file's extension. Anything but `.graph` is WHILE, since handouts come as `.txt` too.
+    /// By the file's extension. Any unknown one is WHILE, since handouts come as `.txt` too.
     pub fn of(path: &Path) -> Language {
-        let is_graph = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("graph"));
-        if is_graph { Language::Graph } else { Language::While }
+        let has =
+            |it: &Language| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(it.extension()));
+        [Language::Graph, Language::Python].into_iter().find(has).unwrap_or(Language::While)
     }
 
-    /// With `define_inputs`, a program gets a node `enter` that defines its inputs.
+    fn extension(self) -> &'static str {
+        ["while", "graph", "py"][self as usize]
+    }
+
+    /// For a source that has no file. With `define_inputs`, a program gets a node `enter` that defines its inputs.
     pub fn compile(self, source: &str, define_inputs: bool) -> Result<Arc<dyn Program>, Diagnostic> {
-        Ok(match self {
-            Language::While => Arc::new(while_lang::compile(source, define_inputs)?),
-            Language::Graph => Arc::new(bare::compile(source)?),
-        })
+        let path = std::env::temp_dir().join("covlab-nowhere/program").with_extension(self.extension());
+        Reading { path, define_inputs, ..Reading::default() }.compile(source)
     }
 
     /// The parts of `source` to highlight, in order. It need not compile.
     pub fn tokens(self, source: &str) -> Vec<(Span, Token)> {
-        let mut tokens = while_lang::tokens(source);
-        tokens.retain(|&(_, token)| self == Language::While || token == Token::Comment);
+        let mut tokens = if self == Language::Python { python::tokens(source) } else { while_lang::tokens(source) };
+        tokens.retain(|&(_, token)| self != Language::Graph || token == Token::Comment);
         tokens
     }
 }

@@ -1,5 +1,5 @@
 use crate::base::{Cancel, Value, limits};
-use crate::graph::{Graph, HazardKind, NodeId, Trace, VarId};
+use crate::graph::{ConditionValue, Graph, HazardKind, NodeId, Trace, VarId};
 
 /// What a run may spend.
 #[derive(Clone, Debug)]
@@ -10,6 +10,18 @@ pub struct Budget {
     /// A cancelled run ends as out of steps.
     pub cancel: Cancel,
     pub records: Record,
+    pub mode: Mode,
+}
+
+/// What a run is for. WHILE treats them all alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// It sees nothing of any other run.
+    Test,
+    /// It is one of many, and may share a process with others. Its result must be confirmed by a test.
+    Trial,
+    /// It is to stop after exactly its steps, with the state as it is there.
+    Pause,
 }
 
 /// How much of a run is written down. Each holds those before it.
@@ -25,7 +37,7 @@ pub enum Record {
 impl Budget {
     pub fn steps(steps: usize) -> Self {
         let work = steps.max(limits::STEPS).saturating_mul(limits::WORK_PER_STEP);
-        Self { steps, work, cancel: Cancel::default(), records: Record::Conditions }
+        Self { steps, work, cancel: Cancel::default(), records: Record::Conditions, mode: Mode::Test }
     }
 
     pub fn cancelled_by(self, cancel: &Cancel) -> Self {
@@ -42,14 +54,19 @@ impl Default for Budget {
 #[derive(Clone, Debug, Default)]
 pub struct Run {
     pub outcome: Outcome,
+    /// Of the first call, if the function is called several times.
     pub trace: Trace,
+    /// Without repeats.
+    pub other_calls: Vec<Trace>,
     /// Each variable's last value, if it has one.
     pub state: Vec<Option<Value>>,
     pub output: Vec<Value>,
     /// How many items `read` took from each variable's list.
     pub taken: Vec<usize>,
-    /// For each of the trace's conditions, its left side less its right. It saturates.
-    pub margins: Vec<i64>,
+    /// Each condition that was evaluated, with its left side less its right. That saturates.
+    pub margins: Vec<(ConditionValue, i64)>,
+    /// Some of the values that were compared.
+    pub operands: Vec<Value>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -57,6 +74,8 @@ pub enum Outcome {
     #[default]
     Finished,
     Failed(NodeId, Cause),
+    /// Python's way to fail: an exception or a crash, at a node unless it came outside the function.
+    Raised(Option<NodeId>, std::sync::Arc<str>),
     OutOfSteps,
     /// `requires` is false, or for the given cause cannot be evaluated.
     Rejected(Option<Cause>),
@@ -91,21 +110,34 @@ impl Cause {
 }
 
 impl Outcome {
+    pub const NAMES: [&str; 4] = ["finished", "failed", "out-of-steps", "rejected"];
     pub fn name(&self) -> &'static str {
         match self {
             Outcome::Finished => "finished",
-            Outcome::Failed(..) => "failed",
+            Outcome::Failed(..) | Outcome::Raised(..) => "failed",
             Outcome::OutOfSteps => "out-of-steps",
             Outcome::Rejected(_) => "rejected",
         }
     }
 
+    /// Where a run failed, and why.
+    pub fn failure(&self, graph: &Graph) -> Option<(Option<NodeId>, String)> {
+        match self {
+            Outcome::Failed(node, cause) => Some((Some(*node), cause.describe(&graph.variables))),
+            Outcome::Raised(node, error) => Some((*node, error.to_string())),
+            _ => None,
+        }
+    }
+
     /// The name, with the place and the cause where there are any.
     pub fn describe(&self, graph: &Graph) -> String {
+        if let Some((node, cause)) = self.failure(graph) {
+            return format!(
+                "failed{}: {cause}",
+                node.map_or(String::new(), |it| format!(" at node {}", graph.name(it)))
+            );
+        }
         match self {
-            Outcome::Failed(node, cause) => {
-                format!("failed at node {}: {}", graph.name(*node), cause.describe(&graph.variables))
-            }
             Outcome::Rejected(None) => "rejected: `requires` is false".into(),
             Outcome::Rejected(Some(cause)) => format!("rejected: in `requires`, {}", cause.describe(&graph.variables)),
             other => other.name().into(),
@@ -114,6 +146,10 @@ impl Outcome {
 }
 
 impl Run {
+    /// One for each call.
+    pub fn traces(&self) -> impl Iterator<Item = &Trace> + Clone {
+        [&self.trace].into_iter().chain(&self.other_calls)
+    }
     /// The variables that have a value, with their names.
     pub fn named_state<'a>(&'a self, graph: &'a Graph) -> impl Iterator<Item = (&'a str, &'a Value)> {
         graph.variables.iter().zip(&self.state).filter_map(|(name, value)| Some((name.as_str(), value.as_ref()?)))

@@ -1,7 +1,7 @@
 use itertools::Itertools;
 
-use super::model::{Evaluator, Expr, Model};
-use super::{Outcome, Run};
+use super::model::{Evaluator, Expr};
+use super::{Outcome, Program, Run};
 use crate::base::Value;
 use crate::graph::{Graph, NodeId, VarId};
 
@@ -15,6 +15,7 @@ pub enum Input {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Test {
     pub input: Input,
+    /// An outcome's name. In Python it may be any expectation, which the worker judges.
     pub(super) outcome: Option<String>,
     /// Conditions on the final state, each with its text.
     pub(super) conditions: Vec<(Expr, String)>,
@@ -65,12 +66,18 @@ impl Test {
     }
 
     /// `None` if the test expects nothing. Conditions alone also expect the run to finish.
-    pub fn judge(&self, model: Option<&Model>, run: &Run) -> Option<Verdict> {
-        let model = model.filter(|_| self.outcome.is_some() || !self.conditions.is_empty())?;
+    pub fn judge(&self, program: &(impl Program + ?Sized), run: &Run) -> Option<Verdict> {
+        if self.outcome.is_none() && self.conditions.is_empty() {
+            return None;
+        }
         let expected = self.outcome.as_deref().unwrap_or(Outcome::Finished.name());
         if run.outcome.name() != expected {
-            return Some(Verdict::Fail(format!("expected {expected}, but got {}", run.outcome.describe(&model.graph))));
+            return Some(Verdict::Fail(format!(
+                "expected {expected}, but got {}",
+                run.outcome.describe(program.graph())
+            )));
         }
+        let Some(model) = program.model() else { return Some(Verdict::Pass) };
         let start = model.start_values(&self.input);
         let output = Value::List(run.output.clone());
         let evaluator = Evaluator { now: &run.state, start: &start, output: Some(&output) };

@@ -55,7 +55,7 @@ impl Report {
     fn write_source(&self, out: &mut dyn Write, reached: &Footprint) -> io::Result<()> {
         let (graph, mut written) = (self.program.graph(), 0);
         write!(out, "<pre>")?;
-        for id in graph.node_ids().filter(|_| graph.structure.is_some()) {
+        for id in graph.node_ids().filter(|_| graph.is_program) {
             let node = graph.node(id);
             if node.span.start >= written && !node.span.is_empty() {
                 let (before, own) =

@@ -7,7 +7,7 @@ use serde_json::{Map, Value as Json, json};
 use super::{Report, Row};
 use crate::base::Value;
 use crate::coverage::{State, Tally};
-use crate::language::{Input, Outcome, Verdict};
+use crate::language::{Input, Verdict};
 
 const VERSION: u32 = 1;
 
@@ -16,7 +16,14 @@ fn value(it: &Value) -> Json {
         Value::Int(number) => Json::Number(number.to_string().parse().expect("an integer is a JSON number")),
         Value::Truth(truth) => (*truth).into(),
         Value::Text(text) => text.as_str().into(),
-        Value::List(items) => items.iter().map(value).collect(),
+        Value::List(items) | Value::Tuple(items) => items.iter().map(value).collect(),
+        Value::Nothing => Json::Null,
+        Value::Float(text) => text.parse().map_or(Json::Null, Json::Number),
+        Value::Dict(pairs) => {
+            let name = |key: &Value| if let Value::Text(text) = key { text.clone() } else { key.to_string() };
+            Json::Object(pairs.iter().map(|(key, item)| (name(key), value(item))).collect())
+        }
+        Value::Call(..) | Value::Code(_) => it.to_string().into(),
     }
 }
 
@@ -48,9 +55,9 @@ impl Report {
             }
         };
         object["outcome"] = run.outcome.name().into();
-        if let Outcome::Failed(node, cause) = run.outcome {
-            object["node"] = graph.name(node).into();
-            object["cause"] = cause.describe(&graph.variables).into();
+        if let Some((node, cause)) = run.outcome.failure(graph) {
+            object["node"] = node.map(|node| graph.name(node)).into();
+            object["cause"] = cause.into();
         }
         object["steps"] = run.trace.steps.into();
         object["state"] = Map::from_iter(run.named_state(graph).map(|(name, last)| (name.into(), value(last)))).into();

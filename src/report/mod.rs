@@ -3,6 +3,7 @@
 mod csv_table;
 mod html;
 mod json;
+mod pytest;
 mod tested;
 mod text;
 

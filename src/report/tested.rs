@@ -15,20 +15,16 @@ pub struct Tested {
 
 impl Tested {
     pub fn new(program: &dyn Program, test: &Test, criteria: &[Arc<Units>], budget: &Budget) -> Self {
-        let run = program.run(&test.input, budget);
+        let (run, verdict) = program.run_test(test, budget);
         let wanted = criteria.iter().take_while(|_| !budget.cancel.is_cancelled());
-        let covers = wanted.map(|units| (units.clone(), units.covered_by(&run.trace))).collect();
-        Self {
-            verdict: test.judge(program.model(), &run),
-            footprint: Footprint::of(program.graph(), &run.trace),
-            covers,
-            run,
-        }
+        let covers = wanted.map(|units| (units.clone(), units.covered_by_any(run.traces()))).collect();
+        Self { verdict, footprint: Footprint::of_all(program.graph(), run.traces()), covers, run }
     }
 
     /// Drops the trace but for its length. It can take megabytes, and running again brings it back.
     pub fn without_trace(mut self) -> Self {
         self.run.trace = Trace { steps: self.run.trace.steps, ..Trace::default() };
+        self.run.other_calls = Vec::new();
         self
     }
 

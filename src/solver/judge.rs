@@ -1,7 +1,7 @@
 //! Replays an input and says which of the job's goals it meets.
 
 use super::Request;
-use crate::base::{Int, Value};
+use crate::base::Value;
 use crate::coverage::{Goal, UnitId, Units};
 use crate::language::{Budget, Input, Outcome, Run};
 
@@ -70,7 +70,7 @@ impl Judge {
     pub fn replay(&self, input: Input, budget: &Budget) -> (Trial, Run) {
         let run = self.request.program.run(&input, budget);
         let met = |(target, ids): (&super::Target, &Vec<Option<GoalId>>)| {
-            let covered = if target.gaps.is_empty() { Vec::new() } else { target.units.covered_by(&run.trace) };
+            let covered = if target.gaps.is_empty() { Vec::new() } else { target.units.covered_by_any(run.traces()) };
             covered.into_iter().filter_map(|unit| ids[unit as usize]).collect::<Vec<_>>()
         };
         let mut meets: Vec<GoalId> = self.request.targets.iter().zip(&self.ids).flat_map(met).collect();
@@ -82,8 +82,15 @@ impl Judge {
 impl Trial {
     /// How far the input is from what a person would write first. Less is better.
     pub fn weight(&self) -> usize {
-        let number = |number: &Int| 2 * number.bits() + usize::from(number.is_negative());
-        let value = |value: &Value| value.ints().map(|item| 2 + number(item)).sum::<usize>();
+        fn value(it: &Value) -> usize {
+            match it {
+                Value::Int(number) => 2 + 2 * number.bits() + usize::from(number.is_negative()),
+                Value::Text(text) | Value::Float(text) | Value::Code(text) => 3 + 2 * text.len(),
+                Value::Truth(truth) => 3 + usize::from(*truth),
+                Value::List(items) => items.iter().map(value).sum(),
+                other => 3 + other.parts().into_iter().map(value).sum::<usize>(),
+            }
+        }
         match &self.input {
             Input::Path(path) => path.len(),
             Input::Values(values) => values.iter().map(|(_, it)| value(it)).sum(),

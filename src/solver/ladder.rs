@@ -31,12 +31,18 @@ pub enum Rung {
     },
 }
 
-fn rungs(model: &Model, scale: usize) -> Vec<Rung> {
+fn rungs(model: Option<&Model>, scale: usize) -> Vec<Rung> {
     let plan =
         |trips: usize, facts, z3_steps: usize| Plan { trips, facts, z3_steps: z3_steps * scale, thorough: false };
     let symbolic = |trips, facts, z3_steps| Rung::Symbolic(plan(trips, facts, z3_steps));
     let thorough = |trips, z3_steps| Rung::Symbolic(Plan { thorough: true, ..plan(trips, Facts::None, z3_steps) });
-    let search = |patience: usize| Rung::Search { patience: patience * scale };
+    let Some(model) = model else {
+        return [250, 2_500].map(|patience| Rung::Search { patience: patience * scale }).into();
+    };
+    // A trial in CPython costs a hundred times one in WHILE.
+    let search = |patience: usize| Rung::Search {
+        patience: if model.is_python { patience.isqrt() * 4 } else { patience } * scale,
+    };
     if model.graph.loops().is_empty() {
         return vec![
             search(150),
@@ -67,8 +73,13 @@ fn rungs(model: &Model, scale: usize) -> Vec<Rung> {
     ]
 }
 
-pub fn climb(judge: &Arc<Judge>, model: &Model, ledger: &mut Ledger) {
-    if judge.goal_count() > 0 && model.inputs().next().is_none() {
+pub fn climb(judge: &Arc<Judge>, ledger: &mut Ledger) {
+    let (model, has_inputs) =
+        (judge.request.program.model(), judge.request.program.parameters().is_some_and(|it| !it.is_empty()));
+    if model.is_none() {
+        super::by_shape::rule_out(judge, ledger);
+    }
+    if judge.goal_count() > 0 && !has_inputs {
         judge_only_run(judge, ledger);
     }
     let stop = Cancel::default();
@@ -76,7 +87,7 @@ pub fn climb(judge: &Arc<Judge>, model: &Model, ledger: &mut Ledger) {
     let mut lanes: Vec<Lane> = Vec::new();
     for (height, rung) in rungs(model, judge.scale()).into_iter().enumerate() {
         // A witness that also finishes is worth the cheap rungs, but not the dear ones.
-        let wants_finish = height <= 4 && model.inputs().next().is_some();
+        let wants_finish = has_inputs && height <= if model.is_some() { 4 } else { 0 };
         let goals = ledger.goals_up_to(if wants_finish { Status::Unfinished } else { Status::Open });
         if goals.is_empty() || ledger.must_stop() {
             break;
@@ -112,6 +123,8 @@ fn judge_only_run(judge: &Judge, ledger: &mut Ledger) {
     ledger.add(Finding::Trial(trial));
     let obstacle = match run.outcome {
         Outcome::OutOfSteps => Some(Obstacle::StepLimit),
+        // Python may read a clock or a file, and so run differently next time.
+        _ if judge.request.program.functions().is_some() => Some(Obstacle::Loops),
         Outcome::Failed(_, cause) | Outcome::Rejected(Some(cause)) if cause.is_limit() => Some(Obstacle::ValueLimit),
         _ => None,
     };

@@ -91,7 +91,7 @@ impl<'a> Ledger<'a> {
             }
             Finding::Proof(goal, proof) if self.status[goal as usize] == Status::Open => {
                 self.status[goal as usize] = Status::Decided;
-                self.gap(goal, Gap::Infeasible(proof));
+                self.gap(goal, Gap::Infeasible(super::qualified(&*self.judge.request.program, proof)));
                 self.progress(1);
             }
             Finding::Proof(..) => {}
@@ -139,6 +139,11 @@ impl Obstacle {
     pub fn describe(self, request: &super::Request) -> String {
         let effort = request.effort;
         match self {
+            Obstacle::Loops if request.program.model().is_none() => {
+                format!(
+                    "the search's budget of trials ran out at effort {effort}, and proofs need int, bool or list[int] throughout"
+                )
+            }
             Obstacle::Loops => {
                 format!(
                     "the budget of loop trips to unroll ran out at effort {effort}, and no invariant found rules it out"

@@ -2,6 +2,7 @@
 //!
 //! The interpreter is the judge: an input counts only for what a replay shows it to cover.
 
+mod by_shape;
 mod graph_paths;
 mod judge;
 mod ladder;
@@ -69,8 +70,8 @@ pub enum Event {
 pub fn solve(request: Request, cancel: &Cancel, mut report: impl FnMut(Event)) -> Vec<Input> {
     let judge = Arc::new(judge::Judge::new(request));
     let mut ledger = ledger::Ledger::new(&judge, cancel, &mut report);
-    match judge.request.program.model() {
-        Some(model) => ladder::climb(&judge, model, &mut ledger),
+    match judge.request.program.parameters() {
+        Some(_) => ladder::climb(&judge, &mut ledger),
         None => graph_paths::cover(&judge, &mut ledger),
     }
     ledger.give_up_the_rest();
@@ -87,16 +88,46 @@ pub enum Answer {
 
 /// The input nearest to `near` (or to zero) whose run begins with `path`.
 pub fn follow(program: &dyn Program, path: &[NodeId], near: Option<&Input>, cancel: &Cancel) -> Answer {
-    let Some(model) = program.model() else { return Answer::Witness(Input::Path(path.to_vec())) };
+    let Some(model) = program.model() else {
+        return match program.parameters() {
+            Some(_) => {
+                Answer::Unknown("one path is solved only for functions over int, bool and list[int]; f searches".into())
+            }
+            None => Answer::Witness(Input::Path(path.to_vec())),
+        };
+    };
     let follows = |input: &Input| {
         program
-            .run(input, &crate::language::Budget::steps(path.len()))
+            .run(&conformed(program, input), &crate::language::Budget::steps(path.len()))
             .trace
             .nodes()
             .take(path.len())
             .eq(path.iter().copied())
     };
-    symbolic::with_z3(cancel, || symbolic::follow(program, model, path, near, cancel, follows))
+    match symbolic::with_z3(cancel, || symbolic::follow(program, model, path, near, cancel, follows)) {
+        Answer::Witness(input) => Answer::Witness(conformed(program, &input)),
+        Answer::Infeasible(proof) => Answer::Infeasible(qualified(program, proof)),
+        unknown => unknown,
+    }
+}
+
+/// An input of Z3's, in the types of the program's parameters.
+fn conformed(program: &dyn Program, input: &Input) -> Input {
+    let given = program.parameters().into_iter().flatten();
+    Input::Values(
+        given.filter_map(|it| Some((it.variable, it.kind.conform(input.value(it.variable)?.clone())))).collect(),
+    )
+}
+
+/// Nothing keeps a Python caller to the annotations, so a proof that rests on them says so.
+fn qualified(program: &dyn Program, proof: Arc<Proof>) -> Arc<Proof> {
+    match program.model().filter(|model| model.is_python) {
+        Some(_) => Arc::new(Proof {
+            reason: format!("{} (for arguments of the annotated types)", proof.reason),
+            nodes: proof.nodes.clone(),
+        }),
+        None => proof,
+    }
 }
 
 /// The version of the Z3 library in use.

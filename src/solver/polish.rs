@@ -7,7 +7,7 @@ use super::ledger::Ledger;
 use super::mutate::numbers_mut;
 use crate::base::{Arithmetic, Int, Value};
 use crate::coverage::irredundant;
-use crate::language::{Budget, Input};
+use crate::language::{Budget, Input, Mode};
 
 /// Steps that shrinking may run, for the whole suite.
 const SHRINKING_STEPS: usize = 20_000_000;
@@ -30,7 +30,15 @@ pub fn tests(judge: &Judge, ledger: &Ledger) -> Vec<Input> {
             _ => false,
         };
         let duty = trial.meets.iter().copied().filter(is_alone).collect();
-        Shrinker { judge, ledger, best: trial, duty, steps_left }.shrink();
+        let mut shrunk = trial.clone();
+        let mut shrinker = Shrinker { judge, ledger, best: &mut shrunk, duty, steps_left };
+        shrinker.shrink();
+        // The trials may have shared a process, so the result runs once more by itself.
+        let duty = shrinker.duty;
+        let confirmed = (shrunk.input != trial.input).then(|| judge.replay(shrunk.input, &judge.budget()).0);
+        if let Some(confirmed) = confirmed.filter(|it| duty.iter().all(|goal| it.meets.binary_search(goal).is_ok())) {
+            *trial = confirmed;
+        }
         count(&mut counts, trial, 1);
     }
     let mut chosen = choose(judge, chosen.iter().collect());
@@ -73,6 +81,7 @@ impl Shrinker<'_, '_> {
             let before = self.best.input.clone();
             self.drop_detours();
             self.drop_items();
+            self.simplify_the_rest();
             let count = numbers_mut(&mut self.best.input).count();
             // Numbers that must stay equal, or keep their distance, can only move together.
             for position in 0..count {
@@ -101,8 +110,10 @@ impl Shrinker<'_, '_> {
         }
         // A smaller test has no business running much longer.
         let steps = (2 * self.best.steps + 100).min(self.judge.request.max_steps);
-        let (trial, _) = self.judge.replay(input, &Budget { work: 100 * steps, ..Budget::steps(steps) });
-        self.steps_left = self.steps_left.saturating_sub(trial.steps + trial.meets.len() + 50);
+        let (trial, _) =
+            self.judge.replay(input, &Budget { work: 100 * steps, mode: Mode::Trial, ..Budget::steps(steps) });
+        let overhead = if self.judge.request.program.functions().is_some() { 20_000 } else { 50 };
+        self.steps_left = self.steps_left.saturating_sub(trial.steps + trial.meets.len() + overhead);
         let complete =
             trial.finished || !self.best.finished && (trial.steps < steps || steps == self.judge.request.max_steps);
         let accepted = complete && self.duty.iter().all(|goal| trial.meets.binary_search(goal).is_ok());
@@ -123,6 +134,49 @@ impl Shrinker<'_, '_> {
             let mut returns = (start + 1..path.len()).rev().filter(|&end| path[end] == node);
             returns.any(|end| self.accepts(Input::Path([&path[..start], &path[end..]].concat())));
             start += 1;
+        }
+    }
+
+    /// For what only Python has: texts, floats and dicts, and the lists inside other values.
+    fn simplify_the_rest(&mut self) {
+        fn simpler(value: &Value, is_outermost: bool) -> Vec<Value> {
+            fn shorter<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
+                let cuts = [0..items.len() / 2, items.len() / 2..items.len()].into_iter().filter(|it| it.len() > 1);
+                cuts.chain((0..items.len()).map(|at| at..at + 1))
+                    .map(|cut| [&items[..cut.start], &items[cut.end..]].concat())
+            }
+            let own = match value {
+                Value::Text(text) => {
+                    shorter(&text.chars().collect_vec()).map(|it| Value::Text(it.into_iter().collect())).collect()
+                }
+                Value::Float(text) => {
+                    let rounded = [0.0, 1.0, text.parse().map_or(0.0, f64::round)].map(Value::float);
+                    rounded.into_iter().take_while(|it| it != value).collect()
+                }
+                Value::Truth(true) => vec![Value::Truth(false)],
+                Value::Dict(pairs) => shorter(pairs).map(Value::Dict).collect(),
+                Value::List(items) if !is_outermost => shorter(items).map(Value::List).collect(),
+                _ => Vec::new(),
+            };
+            let within = value.parts().into_iter().enumerate().flat_map(|(at, part)| {
+                simpler(part, false).into_iter().map(move |part| {
+                    let mut whole = value.clone();
+                    *whole.parts_mut()[at] = part;
+                    whole
+                })
+            });
+            own.into_iter().chain(within).collect()
+        }
+        for position in 0..self.best.input.values().len() {
+            let mut improves = || {
+                let values = self.best.input.values().to_vec();
+                simpler(&values[position].1, true).into_iter().any(|value| {
+                    let mut values = values.clone();
+                    values[position].1 = value;
+                    self.accepts(Input::Values(values))
+                })
+            };
+            while improves() {}
         }
     }
 

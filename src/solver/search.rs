@@ -11,7 +11,7 @@ use super::ledger::Status;
 use super::mutate::{Mutator, numbers_mut};
 use crate::base::Int;
 use crate::graph::{ConditionValue, NodeId};
-use crate::language::{Budget, Input, Outcome, Record, Run};
+use crate::language::{Budget, Input, Mode, Outcome, Record, Run};
 
 /// Steps allowed to an ordinary trial, and to one that was worked out to hit a condition.
 const SHORT_RUN: usize = 2_000;
@@ -40,10 +40,13 @@ struct Search<'a, 'b> {
 
 pub fn search(desk: &mut Desk, examples: &[Input], seed: u64, patience: usize) {
     let judge = desk.judge;
-    let Some(model) = judge.request.program.model().filter(|model| model.inputs().next().is_some()) else { return };
-    let mutator = Mutator::new(model, Rng::with_seed(seed));
+    let program = &*judge.request.program;
+    if program.parameters().is_none_or(<[_]>::is_empty) {
+        return;
+    }
+    let mutator = Mutator::new(program, Rng::with_seed(seed));
     let (corpus, closest, seen_sides, seen_counts, seen_coverage) = Default::default();
-    let nodes = model.graph.node_count();
+    let nodes = program.graph().node_count();
     let steps_left = patience * (1_000 + 100 * nodes).min(20_000) + 200_000;
     let (choice_left, idle, has_news) = (CHOICE, 0, true);
     let mut search = Search {
@@ -68,7 +71,7 @@ pub fn search(desk: &mut Desk, examples: &[Input], seed: u64, patience: usize) {
     while search.idle < patience && search.steps_left > 0 && !search.desk.stop.is_cancelled() {
         // Once all is covered, a few more trials give the choice from which a small suite is picked.
         if std::mem::take(&mut search.has_news) && search.desk.status.iter().all(|&status| status == Status::Decided) {
-            patience = patience.min(search.idle + 150);
+            patience = patience.min(search.idle + if program.functions().is_some() { 20 } else { 150 });
         }
         search.step();
     }
@@ -80,10 +83,10 @@ fn side(value: ConditionValue) -> Side {
 
 /// The margin nearest to zero with which the run took `wanted`, on either of its sides.
 fn margin_at(run: &Run, wanted: Side) -> Option<i64> {
-    let margins = run.trace.conditions.iter().zip(&run.margins);
-    margins
+    run.margins
+        .iter()
         .filter(|(value, _)| (value.node, value.code | 1) == (wanted.0, wanted.1 | 1))
-        .map(|(_, &margin)| margin)
+        .map(|&(_, margin)| margin)
         .min_by_key(|it| it.unsigned_abs())
 }
 
@@ -129,7 +132,7 @@ impl Search<'_, '_> {
         let judge = self.desk.judge;
         let nodes = judge.request.program.graph().node_count();
         let steps = (steps + nodes).min(judge.request.max_steps);
-        let budget = Budget { work: 10 * steps, records: Record::Margins, ..Budget::steps(steps) };
+        let budget = Budget { work: 10 * steps, records: Record::Margins, mode: Mode::Trial, ..Budget::steps(steps) };
         let (mut trial, run) = judge.replay(input, &budget);
         self.idle += 1;
         self.steps_left = self.steps_left.saturating_sub(trial.steps + trial.meets.len() + 20 + run.state.len());
@@ -137,8 +140,10 @@ impl Search<'_, '_> {
         if self.learn(&trial.input, &run) || is_news {
             self.corpus.push(trial.input.clone());
         }
+        self.mutator.learn(&run.operands);
+        let needs_confirming = judge.request.program.functions().is_some();
         if is_news {
-            if run.outcome == Outcome::OutOfSteps {
+            if run.outcome == Outcome::OutOfSteps || needs_confirming {
                 trial = judge.replay(trial.input, &judge.budget().cancelled_by(self.desk.stop)).0;
                 self.steps_left = self.steps_left.saturating_sub(trial.steps / 16);
             }
@@ -149,6 +154,10 @@ impl Search<'_, '_> {
             && self.seen_coverage.insert(FxBuildHasher.hash_one(&trial.meets))
         {
             self.choice_left -= trial.meets.len();
+            if needs_confirming {
+                self.choice_left = self.choice_left.saturating_sub(CHOICE / 6);
+                trial = judge.replay(trial.input, &judge.budget()).0;
+            }
             self.desk.submit(trial);
         }
         run
@@ -157,7 +166,7 @@ impl Search<'_, '_> {
     /// Takes note of the run's conditions. Returns whether it did something that no run has done.
     fn learn(&mut self, input: &Input, run: &Run) -> bool {
         let mut taken: FxHashMap<Side, (u32, u64)> = FxHashMap::default();
-        for (&value, margin) in run.trace.conditions.iter().zip(&run.margins) {
+        for &(value, margin) in &run.margins {
             let (count, nearest) = taken.entry(side(value)).or_insert((0, u64::MAX));
             (*count, *nearest) = (*count + 1, margin.unsigned_abs().min(*nearest));
         }

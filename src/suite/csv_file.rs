@@ -6,10 +6,10 @@ use itertools::Itertools;
 
 use super::line::raw_lines;
 use super::{DEFAULT_SET, Entry, Line, Suite, TestLine, Waiver};
-use crate::base::Diagnostic;
 use crate::base::text::nearest;
+use crate::base::{Diagnostic, Value};
 use crate::graph::VarId;
-use crate::language::{Input, Program, resolve};
+use crate::language::{Input, Program, Type, resolve};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Column {
@@ -55,9 +55,9 @@ fn row(cells: &[String], separator: u8, ending: &str) -> String {
 
 fn column(title: &str, program: &dyn Program) -> Option<Column> {
     let names = program.graph().variables.iter().map(String::as_str);
-    let variable = resolve(title, names).filter(|_| program.model().is_some()).map(Column::Variable);
+    let variable = resolve(title, names).filter(|_| program.parameters().is_some()).map(Column::Variable);
     variable.or(match title.to_lowercase().trim_start_matches("test ") {
-        "path" if program.model().is_none() => Some(Column::Path),
+        "path" if program.parameters().is_none() => Some(Column::Path),
         "expected" | "expect" | "expectation" | "=>" => Some(Column::Expected),
         "set" => Some(Column::Set),
         "origin" => Some(Column::Origin),
@@ -113,8 +113,11 @@ pub(super) fn read(text: &str, program: &dyn Program) -> Suite {
     });
     let mut table =
         Table { separator: header.map_or(b',', |it| it.1), columns: Vec::new(), header: header.map(|it| it.0) };
-    let titles =
-        || program.model().map_or("path".into(), |model| model.inputs().map(|it| &model.graph.variables[it]).join(","));
+    let titles = || {
+        program
+            .parameters()
+            .map_or("path".into(), |all| all.iter().map(|it| &program.graph().variables[it.variable]).join(","))
+    };
     let mut lines: Vec<Arc<Line>> = Vec::new();
     for (position, raw) in rows.into_iter().enumerate() {
         let (cells, body) = (cells(&raw, table.separator), 0..raw.trim_end().len());
@@ -188,9 +191,16 @@ impl Table {
         let given = filled().filter_map(|(column, cell)| match *column {
             Column::Path => Some(cell.clone()),
             Column::Variable(variable) => {
-                let (kind, name) = (program.model()?.variables[variable], &program.graph().variables[variable]);
-                let is_bare_list = (kind.is_array || kind.is_read) && !cell.starts_with('[');
-                Some(if is_bare_list { format!("{name} = [{cell}]") } else { format!("{name} = {}", whole(cell)) })
+                let kind = program.parameters()?.iter().find(|it| it.variable == variable).map(|it| &it.kind);
+                let value = match kind {
+                    Some(Type::List(_)) if !cell.starts_with('[') => format!("[{cell}]"),
+                    Some(Type::Str | Type::Lines) if !cell.starts_with(['\'', '(']) => {
+                        Value::Text(cell.clone()).to_string()
+                    }
+                    Some(Type::Int) | None => whole(cell).to_string(),
+                    _ => cell.clone(),
+                };
+                Some(format!("{} = {value}", program.graph().variables[variable]))
             }
             _ => None,
         });
@@ -220,11 +230,14 @@ impl Suite {
             return line;
         };
         let (mut table, graph) = (table.clone(), program.graph());
+        // A cell's own quotes and edges are trimmed, so a text is kept whole in parentheses.
+        let spelled =
+            |value: &Value| if matches!(value, Value::Text(_)) { format!("({value})") } else { value.to_string() };
         let mut filled = match &test.input {
             Input::Path(path) => vec![(Column::Path, "path", path.iter().map(|&node| graph.name(node)).join(" "))],
             Input::Values(values) => values
                 .iter()
-                .map(|(it, value)| (Column::Variable(*it), graph.variables[*it].as_str(), value.to_string()))
+                .map(|(it, value)| (Column::Variable(*it), graph.variables[*it].as_str(), spelled(value)))
                 .collect(),
         };
         let expectation = test.expectation().or(filled.is_empty().then(|| "finished".into()));

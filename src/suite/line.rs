@@ -40,10 +40,18 @@ pub struct TestLine {
 
 /// The part of a line before its comment, trimmed.
 pub(super) fn body_of(raw: &str) -> Span {
-    let mut quoted = false;
+    let (mut closer, mut before) = (None, ' ');
     let comment = raw.find(|c| {
-        quoted ^= matches!(c, '"' | '“' | '”');
-        c == '#' && !quoted
+        closer = match (closer, c) {
+            (Some(_), _) if before == '\\' => closer,
+            (Some('"'), '"' | '”') | (Some('\''), '\'') => None,
+            (None, '"' | '“') => Some('"'),
+            // After a letter, it is the prime of a name.
+            (None, '\'') if !before.is_alphanumeric() && before != '\'' => Some('\''),
+            _ => closer,
+        };
+        before = if before == '\\' || before == '\'' && c == '\'' { ' ' } else { c };
+        c == '#' && closer.is_none()
     });
     let end = raw[..comment.unwrap_or(raw.len())].trim_end().len();
     let start = end - raw[..end].trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}').len();
@@ -57,6 +65,9 @@ pub(super) fn raw_lines(text: &str) -> impl Iterator<Item = &str> {
 
 pub(super) fn read_all(text: &str, program: &dyn Program) -> Vec<Arc<Line>> {
     let (mut set, mut holds_tests): (Arc<str>, _) = (DEFAULT_SET.into(), true);
+    // A set with the name of another function of the file is that function's.
+    let is_others =
+        |set: &str| program.functions().is_some_and(|it| set != it.open && it.all.iter().any(|name| name == set));
     let read = |raw: &str| {
         let body = body_of(raw);
         let said = &raw[body.clone()];
@@ -64,7 +75,7 @@ pub(super) fn read_all(text: &str, program: &dyn Program) -> Vec<Arc<Line>> {
             said.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).filter(|_| !program.is_bracketed_test(said));
         if let Some(name) = heading.map(str::trim) {
             let kind = name.split_whitespace().next().unwrap_or_default().to_lowercase();
-            (set, holds_tests) = (name.into(), kind != "property" && kind != "relation");
+            (set, holds_tests) = (name.into(), kind != "property" && kind != "relation" && !is_others(name));
         }
         let plain = |entry| Line { raw: raw.into(), body: body.clone(), set: set.clone(), entry };
         Arc::new(match heading {

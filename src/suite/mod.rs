@@ -140,7 +140,8 @@ impl Suite {
 
     /// Adds a test or a waiver at the end of `set`. Returns its position.
     pub fn add(&mut self, set: Option<&str>, text: &str, by_solver: bool, program: &dyn Program) -> usize {
-        let set = set.unwrap_or(DEFAULT_SET).into();
+        let own = program.functions().filter(|it| it.all.len() > 2 && self.table.is_none()).map(|it| it.open);
+        let set = set.or(own).unwrap_or(DEFAULT_SET).into();
         let line = Line::read(
             &format!("{text}{}{}", if by_solver { line::SOLVER_MARK } else { "" }, self.ending()),
             &set,

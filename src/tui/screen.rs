@@ -79,7 +79,8 @@ impl App {
             None => (format!("{subject}: no figure; Units says why"), BAD),
         };
         let unsaved = if it.store.has_unsaved_work() { "*" } else { "" };
-        let name = it.store.program.name();
+        let name =
+            it.store.program.name() + &it.program().functions().map_or(String::new(), |it| format!(" {}", it.open));
         let name = shorten(&name, width.saturating_sub(figure.width() + 4 + unsaved.len()));
         let busy = if is_behind {
             "running…"
@@ -167,6 +168,9 @@ impl App {
         };
         if it.store.has_unsaved_work() && it.figure().is_some_and(|figure| figure.is_complete()) {
             commands.insert(0, Save);
+        }
+        if it.program().functions().is_some_and(|it| it.all.len() > 2) {
+            commands.insert(commands.len().min(3), Open(Popup::Functions));
         }
         commands.retain(|command| it.options.gives_answers || !matches!(command, Fill | Solve | Flip | Adopt));
         commands.into_iter().chain([Open(Popup::Help), Quit]).collect()

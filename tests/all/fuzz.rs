@@ -57,7 +57,7 @@ fn reads_and_keeps(text: &str, format: Format, program: &dyn Program) {
     assert_eq!(suite.text(), text);
     assert!(suite.faults().all(|fault| fault.render("f", text).starts_with("error")));
     for test in suite.tests(None).flat_map(|(_, line)| &line.test) {
-        test.judge(program.model(), &program.run(&test.input, &Budget::steps(100)));
+        program.run_test(test, &Budget::steps(100));
     }
     suite.add(None, "key = 1", false, program);
 }
@@ -74,7 +74,11 @@ fn programs() {
 #[test]
 fn graphs() {
     let original = |rng: &mut Rng| {
-        if rng.bool() { random::graph(rng, 6) } else { SAMPLES[rng.usize(19..SAMPLES.len())].source.into() }
+        if rng.bool() {
+            random::graph(rng, 6)
+        } else {
+            SAMPLES[rng.usize(SAMPLES.len() - 3..SAMPLES.len())].source.into()
+        }
     };
     fuzz(original, |text| compiles_or_says_why(Language::Graph, text));
 }

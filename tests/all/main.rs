@@ -9,6 +9,8 @@ mod drawing;
 mod explorer;
 mod fuzz;
 mod language;
+#[cfg(unix)]
+mod python;
 mod screens;
 mod solver;
 mod suites;

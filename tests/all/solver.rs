@@ -123,7 +123,7 @@ fn a_limit_is_never_a_proof() {
 
 #[test]
 fn every_unit_of_the_samples_is_decided() {
-    for file in covlab::samples::SAMPLES.iter().map(|sample| sample.file) {
+    for file in covlab::samples::SAMPLES.iter().map(|sample| sample.file).filter(|file| !file.ends_with(".py")) {
         let program = sample(file);
         for tally in fill(&program, small_criteria(&*program, Touring::Direct)).0 {
             assert!(tally.figure().is_complete(), "{file} {}: {:?}", tally.units.criterion, tally.figure());

@@ -30,9 +30,15 @@ impl Flows<'_> {
 
     fn uses_of(&self, definition: NodeId, list: &mut Lister) -> Result<Vec<Use>, Refusal> {
         let (mut uses, mut seen, mut stack) = (Vec::new(), FxHashSet::default(), vec![definition]);
+        let mut is_first = true;
         while let Some(from) = stack.pop() {
             list.step()?;
-            for to in self.graph.successors(from) {
+            let next = self.graph.successors(from).collect::<Vec<_>>();
+            // A value gets to a handler from a node that it passes, and from one that fails to replace it.
+            let failing = next.iter().copied().chain((!is_first).then_some(from));
+            let handlers = failing.flat_map(|node| self.graph.handlers(node)).collect::<Vec<_>>();
+            is_first = false;
+            for to in next.into_iter().chain(handlers) {
                 uses.extend(self.uses_on(from, to));
                 if self.passes(to) && seen.insert(to) {
                     stack.push(to);
@@ -45,6 +51,11 @@ impl Flows<'_> {
     }
 }
 
+/// The nodes after which a value can be live at `node`. An exception comes before the definitions of its own node.
+fn leading_to(graph: &Graph, node: NodeId) -> impl Iterator<Item = NodeId> {
+    graph.predecessors(node).chain(graph.raisers(node).flat_map(|raiser| graph.predecessors(raiser)))
+}
+
 /// Calls `each` for every definition that has a clear path to a use, and notes the others.
 fn each_definition(list: &mut Lister, mut each: impl FnMut(&mut Lister, &Flows, NodeId) -> Listed) -> Listed {
     let graph = list.graph;
@@ -52,7 +63,7 @@ fn each_definition(list: &mut Lister, mut each: impl FnMut(&mut Lister, &Flows, 
     let mut before_uses = definitions.clone();
     for node in graph.node_ids() {
         graph.node(node).definitions.iter().for_each(|definition| definitions[definition.variable].push(node));
-        graph.node(node).uses.iter().for_each(|&variable| before_uses[variable].extend(graph.predecessors(node)));
+        graph.node(node).uses.iter().for_each(|&variable| before_uses[variable].extend(leading_to(graph, node)));
         graph.edges_from(node).flat_map(|(_, edge)| &edge.uses).for_each(|&variable| before_uses[variable].push(node));
     }
     let mut variables: Vec<VarId> = (0..definitions.len()).filter(|&it| !definitions[it].is_empty()).collect();
@@ -63,7 +74,7 @@ fn each_definition(list: &mut Lister, mut each: impl FnMut(&mut Lister, &Flows, 
         while let Some(node) = stack.pop() {
             list.step()?;
             if live_after.insert(node) && !graph.node(node).kills(variable) {
-                stack.extend(graph.predecessors(node));
+                stack.extend(leading_to(graph, node));
             }
         }
         let flows = Flows { graph, variable, definitions: &definitions[variable], live_after };

@@ -6,10 +6,9 @@ mod recent;
 mod tours;
 
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashMap;
 
 use super::{Goal, PathId, Touring, Trips, UnitId, Units};
-use crate::graph::{Evaluation, NodeId, Trace};
+use crate::graph::{Evaluation, Loop, NodeId, Trace};
 
 /// What matching works out once for a criterion, all of whose goals are of one kind.
 #[derive(Debug)]
@@ -80,9 +79,8 @@ impl Matcher {
         }
     }
 
-    pub fn covered(&self, units: &Units, trace: &Trace) -> Vec<UnitId> {
-        let mut covered = FixedBitSet::with_capacity(units.len());
-        let mut cover = |unit: UnitId| covered.insert(unit as usize);
+    /// Calls `cover` for each unit that the trace covers, perhaps more than once.
+    pub fn scan(&self, units: &Units, trace: &Trace, mut cover: impl FnMut(UnitId)) {
         let abridged = (!matches!(self, Self::Evaluations(_))).then(|| trace.abridged(units.paths.longest()));
         let trace = abridged.as_deref().unwrap_or(trace);
         match self {
@@ -92,9 +90,14 @@ impl Matcher {
                 nodes.filter_map(|node| first[node]).for_each(cover);
             }
             Self::Tours(ends, automaton) => {
-                automaton.scan(&units.paths, trace, |path| ends.at(path).for_each(&mut cover))
+                for segment in trace.segments() {
+                    automaton.scan(&units.paths, &segment, |path| ends.at(path).for_each(&mut cover));
+                }
             }
-            Self::LooseTours(ends) => loose_tours::scan(units, ends, trace, cover),
+            Self::LooseTours(ends) => {
+                trace.segments().iter().for_each(|it| loose_tours::scan(units, ends, it, &mut cover))
+            }
+            Self::Whole(_) if !trace.interruptions.is_empty() => {}
             Self::Whole(ends) => {
                 let path = trace.nodes().try_fold(PathId::EMPTY, |path, node| units.paths.child(path, node));
                 path.into_iter().flat_map(|path| ends.at(path)).for_each(cover);
@@ -109,24 +112,28 @@ impl Matcher {
                 unit().into_iter().for_each(cover);
             }
         }
-        covered.ones().map(|unit| unit as UnitId).collect()
     }
 }
 
 fn trips(units: &Units, trace: &Trace, mut seen: impl FnMut(NodeId, Trips) -> Option<()>) {
-    let mut started: FxHashMap<NodeId, usize> = FxHashMap::default();
-    let mut at_head = None;
-    for node in trace.nodes() {
-        if let Some(each) = std::mem::replace(&mut at_head, units.graph.loop_at(node)) {
-            let count = started.entry(each.head).or_default();
-            match (each.contains(node), *count) {
-                (false, 0) => seen(each.head, Trips::None),
-                (false, 1) => seen(each.head, Trips::One),
-                (true, 1) => seen(each.head, Trips::Many),
-                _ => None,
-            };
-            *count = if each.contains(node) { *count + 1 } else { 0 };
+    // The loops that the run is in, outermost first, each with the trips that it has started.
+    let mut open: Vec<(Loop, usize)> = Vec::new();
+    let mut from = None;
+    for (stretch, interruption) in trace.with_interruptions() {
+        for node in stretch.nodes() {
+            while let Some((each, started)) = open.pop_if(|(each, _)| !each.contains(node)) {
+                // A visit that an exception cuts short does not count as ended.
+                from.and([Trips::None, Trips::One].get(started)).and_then(|&trips| seen(each.head, trips));
+            }
+            if let Some((each, started)) = open.last_mut().filter(|(each, _)| from == Some(each.head)) {
+                *started += 1;
+                (*started == 2).then(|| seen(each.head, Trips::Many));
+            }
+            let entered = units.graph.loop_at(node).filter(|&each| open.last().is_none_or(|(inner, _)| *inner != each));
+            open.extend(entered.map(|each| (each, 0)));
+            from = Some(node);
         }
+        from = from.filter(|_| interruption.is_none());
     }
 }
 

@@ -259,6 +259,7 @@ impl Compiler<'_> {
                 Arithmetic::Multiply => self.emit(Op::Multiply(operands)),
                 Arithmetic::Divide => self.emit_hazard(Op::Divide(operands)),
                 Arithmetic::Remainder => self.emit_hazard(Op::Remainder(operands)),
+                Arithmetic::FloorDivide | Arithmetic::Modulo => unreachable!("CPython runs Python's code"),
             }
             (left, self.scratch_in_use) = (to, in_use);
         }

@@ -76,6 +76,10 @@ impl<'a> Evaluator<'a> {
                 }
                 Value::List(items)
             }
+            Expr::Call(Function::Abs, operand) => Value::Int(self.int(operand)?.abs()),
+            Expr::Call(Function::Min, items) => self.value(items)?.items().iter().min().ok_or(BAD_INDEX)?.clone(),
+            Expr::Call(Function::Max, items) => self.value(items)?.items().iter().max().ok_or(BAD_INDEX)?.clone(),
+            Expr::Call(Function::Int, condition) => i64::from(self.truth(condition)?).into(),
             Expr::Negate(operand) => Value::Int(-&self.int(operand)?),
             Expr::Chain(first, rest) => {
                 let step =

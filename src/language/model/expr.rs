@@ -30,13 +30,21 @@ pub enum Function {
     Sorted,
     Reverse,
     Sum,
+    Abs,
+    /// These two take a list.
+    Min,
+    Max,
+    /// 1 for a true condition, and 0 for a false one.
+    Int,
 }
 
 impl Function {
     pub const ALL: [Function; 6] = [Self::Len, Self::Zeros, Self::Old, Self::Sorted, Self::Reverse, Self::Sum];
 
+    pub const OF_PYTHON: [Function; 5] = [Self::Len, Self::Abs, Self::Min, Self::Max, Self::Int];
+
     pub fn name(self) -> &'static str {
-        ["len", "zeros", "old", "sorted", "reverse", "sum"][self as usize]
+        ["len", "zeros", "old", "sorted", "reverse", "sum", "abs", "min", "max", "int"][self as usize]
     }
 }
 

@@ -198,9 +198,12 @@ impl Machine<'_> {
 
     #[inline(never)]
     fn measure(&mut self, left: Slot, right: Slot) {
-        if let (Ok(left), Ok(right)) = (self.int(left), self.int(right)) {
+        if let (Ok(left), Ok(right), Some(&condition)) =
+            (self.int(left), self.int(right), self.run.trace.conditions.last())
+        {
             let margin = left - right;
-            self.run.margins.push(margin.small().unwrap_or(if margin.is_negative() { -i64::MAX } else { i64::MAX }));
+            let margin = margin.small().unwrap_or(if margin.is_negative() { -i64::MAX } else { i64::MAX });
+            self.run.margins.push((condition, margin));
         }
     }
 

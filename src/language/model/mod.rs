@@ -9,6 +9,7 @@ mod machine;
 mod show;
 mod unfold;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use code::Code;
@@ -27,6 +28,10 @@ pub struct Model {
     pub requires: Option<Expr>,
     /// By node.
     pub actions: Vec<Action>,
+    /// What happens on the way along an edge, such as the counting of a `for`.
+    pub on_edges: BTreeMap<(NodeId, NodeId), Vec<Action>>,
+    /// Then a negative index counts from the end, and CPython, not `Code`, runs the program.
+    pub is_python: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -64,6 +69,17 @@ impl Model {
         values
     }
 
+    pub fn on_edge(&self, from: NodeId, to: NodeId) -> &[Action] {
+        self.on_edges.get(&(from, to)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The node's own action, and those on the edges that leave it.
+    pub fn actions_at(&self, node: NodeId) -> impl Iterator<Item = &Action> + Clone {
+        [&self.actions[node]]
+            .into_iter()
+            .chain(self.on_edges.range((node, 0)..(node + 1, 0)).flat_map(|(_, actions)| actions))
+    }
+
     pub fn condition(&self, node: NodeId) -> Option<&Expr> {
         match &self.actions[node] {
             Action::Branch(condition) => Some(condition),
@@ -99,6 +115,11 @@ impl Action {
             Action::Store { index, value, .. } => vec![index, value],
             Action::Print(items) => items.iter().collect(),
         }
+    }
+
+    /// The variable whose whole value it replaces.
+    pub fn replaced(&self) -> Option<VarId> {
+        self.target().filter(|_| !matches!(self, Action::Store { .. }))
     }
 
     pub fn target(&self) -> Option<VarId> {

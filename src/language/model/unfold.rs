@@ -80,7 +80,12 @@ impl<'a> Unfolding<'a> {
 
     pub fn step(&mut self, node: NodeId, next: NodeId) {
         self.steps += 1;
-        match &self.model.actions[node] {
+        let model = self.model;
+        [&model.actions[node]].into_iter().chain(model.on_edge(node, next)).for_each(|it| self.perform(it, node, next));
+    }
+
+    fn perform(&mut self, action: &Action, node: NodeId, next: NodeId) {
+        match action {
             Action::Skip | Action::Exit => {}
             Action::Print(items) => items.iter().for_each(|item| drop(self.evaluate(item, true))),
             Action::Assert(condition) => self.assume(condition),
@@ -101,6 +106,7 @@ impl<'a> Unfolding<'a> {
             }
             Action::Store { array, index, value } => {
                 let (index, value) = (self.evaluate(index, true), self.evaluate(value, true));
+                let index = self.counted_from_start(*array, index);
                 self.assume_within(*array, &index);
                 let value = if size(&value) > MOST_PARTS {
                     self.name(format!("{}@{}[{}]", self.names[*array], self.steps, self.show(&index)))
@@ -169,8 +175,20 @@ impl<'a> Unfolding<'a> {
         }
     }
 
+    fn counted_from_start(&self, array: VarId, index: Expr) -> Expr {
+        match (&self.held[array], &index) {
+            (Held::Array(made, _), Expr::Number(at)) if self.model.is_python && at.is_negative() => {
+                length(made).combine(crate::base::Arithmetic::Add, index).simplified()
+            }
+            _ => index,
+        }
+    }
+
+    /// In Python, an index that is not a constant may count from either end, so nothing is said of it.
     fn assume_within(&mut self, array: VarId, index: &Expr) {
-        if let Held::Array(made, _) = &self.held[array] {
+        if let Held::Array(made, _) = &self.held[array]
+            && (!self.model.is_python || index.variables().iter().all(|&it| it == array))
+        {
             let below = index.clone().compare(Comparison::Less, length(made));
             self.condition.add(index.clone().compare(Comparison::AtLeast, 0.into()).simplified());
             self.condition.add(below.simplified());
@@ -202,6 +220,7 @@ impl<'a> Unfolding<'a> {
             Expr::Index(array, index) => {
                 let index = self.evaluate(index, is_sure);
                 let Expr::Variable(array) = **array else { return item(self.evaluate(array, is_sure), index) };
+                let index = self.counted_from_start(array, index);
                 if is_sure {
                     self.assume_within(array, &index);
                 }

@@ -238,7 +238,7 @@ impl Scope<'_> {
             Function::Len | Function::Sum => (Kind::Array, Kind::Integer),
             Function::Zeros => (Kind::Integer, Kind::Array),
             Function::Sorted | Function::Reverse => (Kind::Array, Kind::Array),
-            Function::Old => (argument.kind, argument.kind),
+            _ => (argument.kind, argument.kind),
         };
         Ok((self.expect(argument, takes)?.call(function), gives))
     }

@@ -10,7 +10,7 @@ use super::clauses::Step;
 use super::nesting::{Statement, Tree};
 use super::scope::Names;
 use crate::base::{Diagnostic, Span};
-use crate::graph::{Decision, Definition, Edge, Graph, Hazard, Loop, Node, NodeId, Role, Shape, Structure, VarId};
+use crate::graph::{Decision, Definition, Edge, Graph, Hazard, Node, NodeId, Role, Shape, Structure, VarId};
 use crate::language::model::{Action, Model, Variable};
 
 /// An edge that goes to whatever comes next.
@@ -48,11 +48,18 @@ pub fn lower(tree: Tree, Names { names, variables }: Names, define_inputs: bool)
         let (name, role) = (String::from("enter"), Role::Enter);
         nodes[0] = Node { text: name.clone(), name, role, definitions: definitions.collect(), ..Node::default() };
     }
-    let loops = nodes.iter().enumerate().filter_map(|(head, node)| Some(Loop { head, last: node.loop_end? })).collect();
+
     edges.sort_by_key(|(from, _, edge)| (*from, edge.branch != Some(true)));
-    let mut graph = Graph::new(nodes, edges, names);
-    (graph.entries, graph.exits, graph.structure) = (vec![0], vec![exit], Some(Structure { shapes, loops }));
-    Ok(Model { graph: Arc::new(graph), variables, requires: tree.requires, actions })
+    let mut graph = Graph::of_program(nodes, edges, names);
+    graph.structure = Some(Structure { shapes });
+    Ok(Model {
+        graph: Arc::new(graph),
+        variables,
+        requires: tree.requires,
+        actions,
+        on_edges: Default::default(),
+        is_python: false,
+    })
 }
 
 /// Labels are names. The other nodes take the numbers after the largest label.

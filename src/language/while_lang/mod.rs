@@ -13,9 +13,9 @@ use std::sync::Arc;
 
 use pest::Parser;
 
-use super::model::{Code, Model};
-use super::{Budget, Input, Program, Run, Test};
-use crate::base::{Diagnostic, Span};
+use super::model::{Code, Expr, Model};
+use super::{Budget, Input, Parameter, Program, Run, Test, Type};
+use crate::base::{Diagnostic, Span, Value};
 use crate::graph::Graph;
 
 #[derive(pest_derive::Parser)]
@@ -42,6 +42,7 @@ fn span_of(pair: &Pair) -> Span {
 pub struct While {
     model: Model,
     code: Code,
+    parameters: Vec<Parameter>,
 }
 
 pub fn compile(source: &str, define_inputs: bool) -> Parsed<While> {
@@ -53,12 +54,30 @@ pub fn compile(source: &str, define_inputs: bool) -> Parsed<While> {
     let tree =
         nesting::nest(clauses, &scanned.code).map_err(|fault| readings::blame_slashes(fault, source, &scanned))?;
     let model = lower::lower(tree, scope.finish()?, define_inputs)?;
-    Ok(While { code: Code::new(&model), model })
+    let parameter = |variable: usize| match model.variables[variable] {
+        it if it.is_array || it.is_read => Parameter { variable, kind: Type::List(Box::new(Type::Int)) },
+        _ => Parameter { variable, kind: Type::Int },
+    };
+    Ok(While { code: Code::new(&model), parameters: model.inputs().map(parameter).collect(), model })
 }
 
 impl Program for While {
     fn graph(&self) -> &Arc<Graph> {
         &self.model.graph
+    }
+
+    fn parameters(&self) -> Option<&[Parameter]> {
+        Some(&self.parameters)
+    }
+
+    fn constants(&self) -> Vec<Value> {
+        let mut constants = Vec::new();
+        for expr in self.model.requires.iter().chain(self.model.actions.iter().flat_map(|action| action.operands())) {
+            expr.each(&mut |part| {
+                constants.extend(if let Expr::Number(it) = part { Some(Value::Int(it.clone())) } else { None })
+            });
+        }
+        constants
     }
 
     fn parse_test(&self, text: &str) -> Parsed<Test> {

@@ -130,14 +130,13 @@ impl Vocabulary {
             true => Expr::Variable(variable).call(Function::Len),
             false => Expr::Variable(variable),
         };
-        let graph = &model.graph;
-        let definitions = || nodes.iter().flat_map(|&node| &graph.node(node).definitions);
-        let replaced = definitions().filter(|it| it.kills).map(|it| it.variable).unique().collect_vec();
-        let named =
-            nodes.iter().flat_map(|&node| &graph.node(node).uses).copied().chain(definitions().map(|it| it.variable));
+        let actions = || nodes.iter().flat_map(|&node| model.actions_at(node));
+        let replaced = actions().filter_map(Action::replaced).unique().collect_vec();
+        let uses = actions().flat_map(|action| action.operands().into_iter().flat_map(Expr::variables).sorted());
+        let named = uses.chain(actions().filter_map(Action::target));
         let fixed = named.unique().filter(|variable| !replaced.contains(variable)).map(term).collect();
         let mut constants = Vec::new();
-        for operand in nodes.iter().flat_map(|&node| model.actions[node].operands()) {
+        for operand in actions().flat_map(Action::operands) {
             operand.each(&mut |part| {
                 constants.extend(if let Expr::Number(number) = part { Some(number.clone()) } else { None })
             });
@@ -145,7 +144,7 @@ impl Vocabulary {
         Self {
             changed: replaced.into_iter().map(term).collect(),
             fixed,
-            changed_variables: definitions().map(|it| it.variable).unique().collect(),
+            changed_variables: actions().filter_map(Action::target).unique().collect(),
             constants: constants.into_iter().unique().take(6).collect(),
         }
     }

@@ -44,6 +44,9 @@ struct System<'a> {
 
 /// The variables that conditions, failures and their assignments use, in order.
 fn relevant_variables(model: &Model) -> Vec<VarId> {
+    if model.is_python {
+        return (0..model.variables.len()).collect();
+    }
     let nodes = || model.graph.node_ids().map(|node| model.graph.node(node));
     let mut relevant =
         sorted(nodes().filter(|node| node.decision.is_some() || !node.hazards.is_empty()).flat_map(|node| {

@@ -22,7 +22,8 @@ fn change(value: &Expr, before: &[Option<Value>], after: &[Option<Value>]) -> Op
 
 impl<'a> Samples<'a> {
     pub fn new(program: &'a dyn Program, examples: &'a [Input]) -> Self {
-        Self { program, examples }
+        // A Python run does not show the model's hidden counters.
+        Self { program, examples: if program.functions().is_some() { &[] } else { examples } }
     }
 
     /// The examples, and many more like them: a relation that holds of too few states is an accident.

@@ -162,9 +162,19 @@ impl State {
     }
 
     pub fn evaluate(&self, model: &Model, symbols: &Symbols, node: NodeId) -> Effect {
+        self.perform(model, symbols, node, &model.actions[node])
+    }
+
+    /// The state after what happens on the way from `from` to `to`, if that need not fail.
+    pub fn along(self, model: &Model, symbols: &Symbols, [from, to]: [NodeId; 2], stage: usize) -> Option<State> {
+        let step = |state: State, action| state.after(&state.perform(model, symbols, from, action), from, stage);
+        model.on_edge(from, to).iter().try_fold(self, step)
+    }
+
+    fn perform(&self, model: &Model, symbols: &Symbols, node: NodeId, action: &Action) -> Effect {
         let mut reading = Reading::new(symbols, &self.cells);
         let (mut decision, mut write) = (None, None);
-        match &model.actions[node] {
+        match action {
             Action::Skip | Action::Exit => {}
             Action::Print(items) => items.iter().for_each(|item| drop(reading.cell(item))),
             Action::Assert(condition) => {
@@ -195,7 +205,7 @@ impl State {
             }
             Action::Store { array, index, value } => {
                 let (old, index, value) = (&self.cells[*array], reading.int(index), reading.int(value));
-                reading.check_index(old, &index);
+                let index = reading.check_index(old, index);
                 let (items, set_at) = (
                     old.items.as_ref().map(|items| items.store(&index, &value)),
                     sorted(old.set_at.iter().copied().chain([node])),
@@ -225,13 +235,16 @@ impl State {
     /// The state after `writers` have run any number of times, in any order.
     pub fn forgetting(&self, model: &Model, symbols: &Symbols, writers: &[NodeId], stage: usize) -> State {
         let mut state = self.clone();
-        let targets = sorted(writers.iter().filter_map(|&node| model.actions[node].target()));
+        let targets = sorted(writers.iter().flat_map(|&node| model.actions_at(node)).filter_map(Action::target));
         for variable in targets {
-            let own: Vec<NodeId> =
-                writers.iter().copied().filter(|&node| model.actions[node].target() == Some(variable)).collect();
+            let own: Vec<NodeId> = writers
+                .iter()
+                .copied()
+                .filter(|&node| model.actions_at(node).any(|it| it.target() == Some(variable)))
+                .collect();
             let mut cell = Cell::clone(&self.cells[variable]);
             let mut known = Vec::new();
-            if own.iter().any(|&node| model.graph.node(node).kills(variable)) {
+            if own.iter().flat_map(|&node| model.actions_at(node)).any(|it| it.replaced() == Some(variable)) {
                 cell.value = symbols.int();
                 known.extend(model.variables[variable].is_array.then(|| cell.value.ge(0)));
             }

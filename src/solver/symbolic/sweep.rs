@@ -43,7 +43,7 @@ pub struct World<'a> {
 
 impl<'a> World<'a> {
     pub fn new(model: &'a Model, linear: bool) -> Self {
-        let symbols = Symbols::new(linear);
+        let symbols = Symbols::new(linear, model.is_python);
         Self { model, start: State::start(model, &symbols), symbols, summaries: Vec::new() }
     }
 }
@@ -216,6 +216,7 @@ impl<'a, 'w> Sweep<'a, 'w> {
                 }
                 None => Some(after.clone()),
             };
+            let state = state.and_then(|state| state.along(model, &self.world.symbols, [node, to], stage));
             states.extend(state.map(|state| (to, state)));
         }
         states

@@ -10,7 +10,7 @@ use z3::{DeclKind, Sort};
 use super::state::{Cell, Cells};
 use crate::base::{Arithmetic, Comparison, Int};
 use crate::graph::Logic;
-use crate::language::model::Expr;
+use crate::language::model::{Expr, Function};
 
 pub fn number(number: &Int) -> Term {
     number.small().map_or_else(|| number.to_string().parse().expect("Z3 reads decimal numbers"), Term::from_i64)
@@ -100,6 +100,8 @@ pub struct Symbols {
     /// Stand in an unknown for whatever is not linear, and for every item. That allows more runs than there are,
     /// so a proof still holds.
     pub linear: bool,
+    /// Whether a negative index counts from the end.
+    wraps: bool,
     /// What has been made, if `linear`: Horn clauses must quantify over it.
     pub made: RefCell<Vec<Dynamic>>,
     /// No guard mentions it.
@@ -107,8 +109,8 @@ pub struct Symbols {
 }
 
 impl Symbols {
-    pub fn new(linear: bool) -> Self {
-        Self { linear, made: RefCell::default(), any_index: Term::fresh_const("k") }
+    pub fn new(linear: bool, wraps: bool) -> Self {
+        Self { linear, wraps, made: RefCell::default(), any_index: Term::fresh_const("k") }
     }
 
     fn noted<T: Ast>(&self, symbol: T) -> T {
@@ -144,11 +146,16 @@ impl Symbols {
         match (operator, constants) {
             (Arithmetic::Add, _) => left + right,
             (Arithmetic::Subtract, _) => left - right,
-            (Arithmetic::Multiply, (None, None))
-            | (Arithmetic::Divide | Arithmetic::Remainder, (_, None | Some(0)))
-                if self.linear =>
-            {
-                self.int()
+            (Arithmetic::Multiply, (None, None)) if self.linear => self.int(),
+            (_, (_, None | Some(0))) if self.linear && operator.divides() => self.int(),
+            // Z3's agree with Python's where the divisor is positive.
+            (Arithmetic::FloorDivide, (_, Some(1..))) => left.div(right),
+            (Arithmetic::Modulo, (_, Some(1..))) => left.modulo(right),
+            (Arithmetic::FloorDivide, _) => {
+                right.gt(0).ite(&left.div(right), &left.unary_minus().div(right.unary_minus()))
+            }
+            (Arithmetic::Modulo, _) => {
+                right.gt(0).ite(&left.modulo(right), &left.unary_minus().modulo(right).unary_minus())
             }
             (Arithmetic::Multiply, _) => left * right,
             (Arithmetic::Divide, _) => toward_zero(|left, right| left.div(right)),
@@ -190,9 +197,20 @@ impl<'a> Reading<'a> {
         self.hazards += 1;
     }
 
-    pub fn check_index(&mut self, array: &Cell, index: &Term) {
+    /// Returns the index as counted from the start.
+    pub fn check_index(&mut self, array: &Cell, index: Term) -> Term {
         let zero = Term::from_i64(0);
-        self.hazard(all([compare(index, Comparison::AtLeast, &zero), compare(index, Comparison::Less, &array.value)]));
+        let index = match compare(&index, Comparison::Less, &zero) {
+            is_negative if self.symbols.wraps && is_negative.as_bool() != Some(false) => {
+                is_negative.ite(&(&index + &array.value), &index)
+            }
+            _ => index,
+        };
+        self.hazard(all([
+            compare(&index, Comparison::AtLeast, &zero),
+            compare(&index, Comparison::Less, &array.value),
+        ]));
+        index
     }
 
     pub fn truth(&mut self, expr: &Expr) -> Bool {
@@ -246,10 +264,26 @@ impl<'a> Reading<'a> {
             }
             Expr::Index(array, index) => {
                 let (array, index) = (self.cell(array), self.int(index));
-                self.check_index(&array, &index);
+                let index = self.check_index(&array, index);
                 Cell::of(symbols.item(array.items.as_ref(), &index))
             }
-            Expr::Call(crate::language::model::Function::Zeros, length) => {
+            Expr::Call(Function::Abs, operand) => {
+                let value = self.int(operand);
+                Cell::of(value.ge(0).ite(&value, &value.unary_minus()))
+            }
+            Expr::Call(function @ (Function::Min | Function::Max), items) => {
+                let values: Vec<Term> = items.operands().into_iter().map(|item| self.int(item)).collect();
+                let better =
+                    |a: Term, b: Term| if *function == Function::Min { a.le(&b) } else { a.ge(&b) }.ite(&a, &b);
+                Cell::of(values.into_iter().reduce(better).expect("`min` and `max` have operands"))
+            }
+            Expr::Call(Function::Int, condition) => {
+                // What is inside is no condition of the decision's.
+                let (before, holds) = (self.conditions.len(), self.truth(condition));
+                self.conditions.truncate(before);
+                Cell::of(holds.ite(&Term::from_i64(1), &Term::from_i64(0)))
+            }
+            Expr::Call(Function::Zeros, length) => {
                 let length = self.int(length);
                 self.hazard(compare(&length, Comparison::AtLeast, &Term::from_i64(0)));
                 Cell { items: zeros(), ..Cell::of(length) }

@@ -66,7 +66,7 @@ fn of_test(it: &Explorer, row: &Row) -> Detail {
 /// What a test has to give.
 fn of_inputs(it: &Explorer) -> Facts {
     let graph = it.graph();
-    let Some(model) = it.program().model() else {
+    let Some(parameters) = it.program().parameters() else {
         let names = |nodes: &[NodeId]| series(nodes.iter().map(|&node| graph.name(node)), "or");
         return Facts::default().note(format!(
             "A test is a path from {} to {}.",
@@ -74,16 +74,18 @@ fn of_inputs(it: &Explorer) -> Facts {
             names(&graph.exits)
         ));
     };
-    let example = |input: VarId| match model.variables[input] {
-        variable if variable.is_array || variable.is_read => (input, Value::list([3, 1].map(Into::into))),
-        _ => (input, 1.into()),
-    };
-    let example = Input::Values(model.inputs().take(MOST_ITEMS).map(example).collect());
+    let example =
+        Input::Values(parameters.iter().take(MOST_ITEMS).map(|it| (it.variable, it.kind.example())).collect());
     let facts = match example.values() {
         [] => Facts::default().note("This program has no inputs, so it has one test."),
         _ => Facts::default().note("A test gives the inputs, as in").styled("", example.spell(graph), STRONG),
     };
-    facts.fact("requires", model.requires.as_ref().map_or(String::new(), |requires| model.show(requires)))
+    let requires = it
+        .program()
+        .model()
+        .filter(|model| !model.is_python)
+        .and_then(|model| Some(model.show(model.requires.as_ref()?)));
+    facts.fact("requires", requires.unwrap_or_default())
 }
 
 fn of_step(it: &Explorer, step: &Step) -> Detail {
@@ -138,10 +140,10 @@ fn of_criterion(it: &Explorer) -> Detail {
     if criterion.kind.toured {
         facts = facts.note(format!("Toured {}; T changes that.", it.options.rules.touring.phrase()));
     }
-    if criterion.kind.family == Family::DataFlow && it.program().model().is_some() {
+    if criterion.kind.family == Family::DataFlow && it.graph().structure.is_some() {
         facts = facts.note(format!(
             "Inputs are {}definitions; D changes that.",
-            if it.document().define_inputs { "" } else { "not " }
+            if it.graph().node(0).role == crate::graph::Role::Enter { "" } else { "not " }
         ));
     }
     let notes = it.tally().into_iter().flat_map(|tally| &tally.units.notes).take(MOST_ITEMS);
@@ -187,7 +189,7 @@ fn of_variable(it: &Explorer, variable: VarId) -> Detail {
             .filter(|nodes| !nodes.is_empty())
             .unwrap_or("no node".into())
     };
-    let is_input = it.program().model().is_some_and(|model| model.variables[variable].is_input);
+    let is_input = it.program().parameters().into_iter().flatten().any(|input| input.variable == variable);
     let facts = Facts::default().fact("defined at", nodes(|it| it.0)).fact("used at", nodes(|it| it.1));
     (format!("Variable {}", graph.variables[variable]), facts.note(if is_input { "It is an input." } else { "" }))
 }

@@ -147,9 +147,9 @@ impl App {
             Layout::vertical([Constraint::Fill(1), Constraint::Length((report.len() as u16).min(area.height / 2))])
                 .areas(area);
         frame.render_widget(Paragraph::new(report), below);
-        let margin_width = match it.graph().structure {
-            Some(_) => name_width + 3 + if it.lit().variable.is_some() { 3 } else { 0 },
-            None => 1,
+        let margin_width = match it.graph().is_program {
+            true => name_width + 3 + if it.lit().variable.is_some() { 3 } else { 0 },
+            false => 1,
         };
         let [left, code] =
             Layout::horizontal([Constraint::Length(margin_width as u16), Constraint::Fill(1)]).areas(area);

@@ -104,10 +104,10 @@ impl App {
         let indent = text.len() - text.trim_start().len();
         let fault = it.fault(row).map(|fault| (fault.span.start + indent..fault.span.end + indent, BAD.underlined()));
         let mut line = styled(text, fault.as_slice());
-        let ghost = match (text.trim().is_empty(), it.program().model()) {
+        let ghost = match (text.trim().is_empty(), it.program().parameters()) {
             _ if fault.is_some() => String::new(),
             (true, None) => format!("{} … a path", it.graph().name(it.graph().entries[0])),
-            (true, Some(model)) if model.inputs().next().is_none() => "no inputs: press Enter".into(),
+            (true, Some([])) => "no inputs: press Enter".into(),
             (is_empty, _) => {
                 let missing = it.missing_inputs().iter().take(12).map(|name| format!(", {name} = …")).join("");
                 missing.trim_start_matches(if is_empty { &[',', ' '][..] } else { &[] }).into()

@@ -15,7 +15,7 @@ use super::app::{App, Mode, Question, Write};
 use super::keymap::Command;
 use super::panes::{border, selected, with_more};
 use super::scroll::{Scroll, moved};
-use crate::explorer::{Export, Study, Tone};
+use crate::explorer::{Explorer, Export, Study, Tone};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Popup {
@@ -26,6 +26,7 @@ pub enum Popup {
     Truth,
     Sets,
     Export,
+    Functions,
 }
 
 pub struct Opened {
@@ -60,7 +61,7 @@ impl Popup {
             Popup::Truth => &[Command::Sideways(1), Command::Add],
             Popup::Subset => &[Command::Delete],
             Popup::Sets => &[Command::Accept, Command::Add],
-            Popup::Export => &[Command::Accept],
+            Popup::Export | Popup::Functions => &[Command::Accept],
         };
         [&[Command::Move(1)], own, &[Command::Cancel]].concat()
     }
@@ -74,6 +75,10 @@ fn place(frame: &mut Frame, body: Rect, width: usize, height: usize) -> (Rect, R
     (outer, Block::bordered().padding(Padding::horizontal(1)).inner(outer))
 }
 
+fn functions(it: &Explorer) -> Vec<String> {
+    it.program().functions().map_or(Vec::new(), |functions| functions.all.to_vec())
+}
+
 impl App {
     pub(super) fn open(&mut self, popup: Popup) {
         if popup == Popup::Truth && !self.explorer.select_decision(0) {
@@ -82,6 +87,11 @@ impl App {
         let set = self.explorer.options.set.as_ref().filter(|_| popup == Popup::Sets);
         let sets = self.explorer.document().suite.sets();
         let cursor = set.and_then(|set| sets.iter().position(|it| it.eq_ignore_ascii_case(set))).map_or(0, |at| at + 1);
+        let cursor = match self.explorer.program().functions() {
+            _ if popup != Popup::Functions => cursor,
+            Some(it) => it.all.iter().position(|name| name == it.open).unwrap_or(0),
+            None => return self.explorer.say(Tone::Plain, "Only a Python file has several functions."),
+        };
         self.mode = Mode::Popup(Opened { popup, cursor, rows: Scroll::default(), columns: Scroll::default() });
     }
 
@@ -102,6 +112,10 @@ impl App {
             (Popup::Export, Command::Accept) => {
                 self.write(Write::Export(Export::ALL[opened.cursor]), false);
                 return;
+            }
+            (Popup::Functions, Command::Move(by)) => opened.cursor = moved(opened.cursor, by, functions(it).len()),
+            (Popup::Functions, Command::Accept) => {
+                return functions(it).get(opened.cursor).into_iter().for_each(|name| it.open_function(name));
             }
             (Popup::Subset, Command::Delete) => return it.delete_redundant(),
             (Popup::Matrix, Command::Move(by)) => it.select_unit(moved(it.unit_position(), by, it.unit_count())),
@@ -125,13 +139,18 @@ impl App {
             Popup::Subset => lists::subset(it, room),
             Popup::Sets => lists::sets(it),
             Popup::Export => lists::exports(it),
+            Popup::Functions => Sheet {
+                title: "Functions".into(),
+                head: Vec::new(),
+                body: functions(it).into_iter().map(Line::raw).collect(),
+            },
             Popup::Truth => truth::sheet(it, room),
         };
         let width = head.iter().chain(&lines).map(Line::width).max().unwrap_or(0).max(title.len() + 2);
         let (outer, inner) = place(frame, body, width, head.len() + lines.len());
         let head_height = Constraint::Length((head.len() as u16).min(inner.height * 2 / 3));
         let [top, list] = Layout::vertical([head_height, Constraint::Fill(1)]).areas(inner);
-        let cursor = matches!(opened.popup, Popup::Sets | Popup::Export).then_some(opened.cursor);
+        let cursor = matches!(opened.popup, Popup::Sets | Popup::Export | Popup::Functions).then_some(opened.cursor);
         let window = opened.rows.window(cursor, lines.len(), list.height.into());
         let shown = window.clone().map(|at| selected(lines[at].clone(), cursor == Some(at), true, list.width));
         frame.render_widget(with_more(border(title, true), &window, lines.len()), outer);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use covlab::coverage::Rules;
 use covlab::explorer::{Explorer, Opening, Options, Store};
-use covlab::language::Language;
+use covlab::language::Reading;
 use covlab::suite::{Format, Suite, beside};
 use covlab::tui::{App, Request, Theme};
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
@@ -38,7 +38,8 @@ impl Session {
     /// On the program at `path` and the tests beside it. Unsaved work is kept in their folder.
     pub fn open(path: &Path, criteria: &str, adjust: impl FnOnce(&mut Options)) -> Session {
         let (source, tests) = (std::fs::read_to_string(path).unwrap(), beside(path));
-        let program = Language::of(path).compile(&source, false).unwrap();
+        let reading = Reading { path: path.into(), ..Reading::default() };
+        let program = reading.compile(&source).unwrap();
         let suite = Suite::parse(&std::fs::read_to_string(&tests).unwrap_or_default(), Format::Tests, &*program);
         let store = Store::new((path.into(), &source), (tests, &suite), true).unwrap();
         let mut options = Options {
@@ -52,7 +53,7 @@ impl Session {
             recovery_folder: Some(path.with_file_name("unsaved")),
         };
         adjust(&mut options);
-        let opening = Opening { store, source: source.into(), define_inputs: false, program, suite };
+        let opening = Opening { store, source: source.into(), reading, program, suite };
         let app = App::new(Explorer::new(opening, options, || {}), Theme::default(), true);
         Session { app, terminal: Terminal::new(TestBackend::new(140, 40)).unwrap() }
     }

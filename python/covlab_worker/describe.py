@@ -1,0 +1,124 @@
+"""All that covlab needs to know of one function. No code of the user's runs here."""
+
+import ast
+from typing import Any
+
+from .graph import Graph, Node
+from .lower import lower
+from .names import TOP_LEVEL, Function, Scope, parameters, scopes
+from .values import Fault, encode, instance, kind_of
+
+
+def parse(source: str, path: str) -> ast.Module:
+    try:
+        tree = ast.parse(source, path)
+        compile(tree, path, "exec", dont_inherit=True)
+        return tree
+    except (SyntaxError, ValueError) as error:
+        line, column = getattr(error, "lineno", None) or 1, (getattr(error, "offset", None) or 1) - 1
+        column = len((getattr(error, "text", None) or " " * column)[:column].encode())
+        raise Fault(getattr(error, "msg", str(error)), "Python cannot read this line", line, column) from None
+
+
+def default_scope(found: dict[str, Scope]) -> str:
+    """The top level of a script, and otherwise the first function."""
+    decides = any(
+        isinstance(it, ast.While | ast.For | ast.If | ast.Try) for it in found[TOP_LEVEL].body if not is_guard(it)
+    )
+    plain = [name for name in found if not name.endswith("__init__")]
+    return TOP_LEVEL if decides and reads_input(found[TOP_LEVEL]) else plain[0]
+
+
+def is_guard(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test)
+
+
+def reads_input(tree: ast.AST) -> bool:
+    return any(
+        getattr(it, "id", None) in ("input", "stdin") or getattr(it, "attr", None) == "stdin" for it in ast.walk(tree)
+    )
+
+
+def caller(name: str, found: dict[str, Scope]) -> str:
+    """The function that a test calls: an inner one is reached through the outermost round it."""
+    parts = name.split(".")
+    return next((it for it in (".".join(parts[:end]) for end in range(1, len(parts))) if it in found), name)
+
+
+def inputs(name: str, scope: Function, tree: ast.Module) -> list[Any]:
+    classes = {it.name: it for it in tree.body if isinstance(it, ast.ClassDef)}
+    arguments, decorators = scope.args, [ast.unparse(it) for it in scope.decorator_list]
+    positional = arguments.posonlyargs + arguments.args
+    defaults = dict(zip(reversed(positional), reversed(arguments.defaults), strict=False))
+    defaults |= {it: value for it, value in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True) if value}
+    owner = classes.get(name.rpartition(".")[0]) if "staticmethod" not in decorators else None
+    listed = []
+    for position, parameter in enumerate(parameters(arguments)):
+        kind, default = kind_of(parameter.annotation, classes), defaults.get(parameter)
+        if kind == "any" and isinstance(default, ast.Constant) and type(default.value) in (int, bool, float, str):
+            kind = type(default.value).__name__
+        if parameter in (arguments.vararg, arguments.kwarg):
+            kind = {"list": kind} if parameter is arguments.vararg else {"dict": ["str", kind]}
+        if owner and position == 0:
+            if "classmethod" in decorators or scope.name in ("__init__", "__new__"):
+                continue
+            kind = instance(owner, classes)
+        listed.append([parameter.arg, kind])
+    return listed
+
+
+def place(syntax: Any) -> list[int]:
+    """Of a node's own text: for a compound statement, its first line."""
+    if isinstance(syntax, ast.If | ast.While | ast.match_case):
+        syntax = syntax.pattern if isinstance(syntax, ast.match_case) else syntax.test
+    is_compound = hasattr(syntax, "body") and not isinstance(syntax, ast.expr) or isinstance(syntax, ast.Match)
+    end = [syntax.lineno, 1 << 20] if is_compound else [syntax.end_lineno, syntax.end_col_offset]
+    return [syntax.lineno, syntax.col_offset, *end]
+
+
+def node_json(node: Node, variables: dict[str, int]) -> dict[str, Any]:
+    syntax = node.syntax
+    return {
+        "text": node.text.encode(errors="replace").decode()[:300],
+        "line": syntax and getattr(syntax, "pattern", syntax).lineno,
+        "place": syntax and place(syntax),
+        "is_assignment": isinstance(syntax, ast.Assign | ast.AugAssign | ast.AnnAssign)
+        and bool(node.effects.definitions),
+        "is_raise": isinstance(syntax, ast.Raise),
+        "definitions": [[variables[name], kills] for name, kills in node.effects.definitions.items()],
+        "uses": [variables[name] for name in node.effects.uses if name in variables],
+        "conditions": node.conditions,
+        "logic": node.logic,
+        "loop_end": node.loop_end,
+    }
+
+
+def describe(source: str, path: str, name: str | None) -> dict[str, Any]:
+    tree = parse(source, path)
+    found = scopes(tree)
+    name = name or default_scope(found)
+    same_ending = [it for it in found if it == name] or [it for it in found if it.endswith(f".{name}")]
+    if len(same_ending) != 1:
+        raise Fault(f"the file has no one function `{name}`", "it has " + ", ".join(list(found)[:20]), 1, 0)
+    name = same_ending[0]
+    scope, entry = found[name], found[caller(name, found)]
+    graph = Graph(scope)
+    given = [] if isinstance(entry, ast.Module) else inputs(caller(name, found), entry, tree)
+    given += [["stdin", "lines"]] if reads_input(tree if scope is tree else entry) else []
+    defined = [it for node in graph.nodes for it in node.effects.definitions]
+    names = list(dict.fromkeys([*(it for it, _ in given), *defined, "stdin", "result"]))
+    variables = {it: number for number, it in enumerate(names)}
+    own = [*ast.walk(entry), *ast.walk(tree)][:20_000]
+    constants = [it.value for it in own if isinstance(it, ast.Constant) and type(it.value) in (int, float, str)]
+    return {
+        "function": name,
+        "caller": caller(name, found),
+        "functions": list(found),
+        "variables": names,
+        "parameters": [[variables[it], kind] for it, kind in given],
+        "constants": [encode(it) for it in dict.fromkeys(constants) if not isinstance(it, str) or len(it) < 40][:200],
+        "nodes": [node_json(node, variables) for node in graph.nodes],
+        "edges": [[*edge, branch] for edge, branch in graph.edges.items()],
+        "implicit": graph.implicit,
+        "model": lower(scope, tree, graph, names, dict(given)) if scope is entry and scope is not tree else None,
+    }

@@ -1,0 +1,70 @@
+"""Holds what a call did against what its test expects."""
+
+import ast
+import copy
+import functools
+from types import CodeType
+from typing import Any
+
+
+class Mistake(Exception):
+    """The expectation itself cannot be evaluated."""
+
+
+class Rewriter(ast.NodeTransformer):
+    """`old(e)` and `followup(e)` evaluate `e` among other values."""
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        if isinstance(node.func, ast.Name) and node.func.id in ("old", "followup") and len(node.args) == 1:
+            node.args = [ast.Constant(ast.unparse(node.args[0]))]
+        self.generic_visit(node)
+        return node
+
+
+@functools.cache
+def compiled(text: str) -> tuple[CodeType, frozenset[str]]:
+    tree = ast.fix_missing_locations(Rewriter().visit(ast.parse(text.strip(), mode="eval")))
+    return compile(tree, "<test>", "eval"), frozenset(it.id for it in ast.walk(tree) if isinstance(it, ast.Name))
+
+
+def snapshot(arguments: dict[str, Any], expected: str | None) -> dict[str, Any]:
+    return copy.deepcopy(arguments) if expected and "old(" in expected else {}
+
+
+def brief(value: Any) -> str:
+    text = repr(value)
+    return text if len(text) <= 200 else text[:200] + "…"
+
+
+def judge(expected: str, error: BaseException | None, module: dict[str, Any], *views: dict[str, Any]) -> str | None:
+    """Why the expectation fails, if it does. The views are the values now, at the start, and after a follow-up."""
+    now, expected = views[0], expected.strip()
+    got = f"it raised {type(error).__name__}" if error else f"it returned {brief(now['result'])}"
+    if expected.startswith("raises "):
+        wanted = expected.split(maxsplit=1)[1].split(".")[-1]
+        return (
+            None
+            if error and wanted in [kind.__name__ for kind in type(error).__mro__]
+            else f"expected {wanted}, but {got}"
+        )
+    if error:
+        return f"expected {expected}, but {got}"
+    code, names = compiled(expected)
+    known = {"reverse": lambda items: items[::-1]} | module
+    others = {
+        name: functools.partial(among, known | view) for name, view in zip(("old", "followup"), views[1:], strict=False)
+    }
+    try:
+        value = eval(code, known | others | now)
+    except Exception as fault:
+        raise Mistake(f"{type(fault).__name__}: {fault}") from None
+    # What names nothing of the run is a value, and anything else a condition.
+    if names.isdisjoint([*now, *others]) or not isinstance(value, bool) and names.isdisjoint(["result", "output"]):
+        is_same = now["result"] == value and isinstance(value, bool) == isinstance(now["result"], bool)
+        return None if is_same else f"expected {brief(value)}, but {got}"
+    seen = ", ".join(f"{name} = {brief(now[name])}" for name in sorted(names) if name in now)
+    return None if value else f"expected {expected}, but {seen or 'it is false'}"
+
+
+def among(values: dict[str, Any], text: str) -> Any:
+    return eval(compiled(text)[0], values)

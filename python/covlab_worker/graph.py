@@ -1,0 +1,199 @@
+"""The control-flow graph of one function, or of a file's top level."""
+
+import ast
+from dataclasses import dataclass, field
+from typing import Any
+
+from .names import Effects, Scope, parameters
+
+TRIES = tuple(getattr(ast, name) for name in ("Try", "TryStar") if hasattr(ast, name))
+# An edge that goes to whatever comes next: its source, and its branch.
+Loose = tuple[int, bool | None]
+
+
+@dataclass
+class Node:
+    text: str
+    syntax: Any = None
+    effects: Effects = field(default_factory=lambda: Effects([]))
+    conditions: list[str] = field(default_factory=list)
+    logic: object = None
+    loop_end: int | None = None
+
+
+@dataclass
+class Frame:
+    """A statement round the one in hand that a jump or an exception must reckon with."""
+
+    kind: str
+    # The edges that wait for it, by what they do: "break", "continue", "return", "raise" or a handler's position.
+    waiting: dict[str | int, list[Loose]] = field(default_factory=dict)
+    handlers: list[ast.ExceptHandler] = field(default_factory=list)
+
+
+def logic(test: ast.expr, leaves: list[ast.expr]) -> object:
+    match test:
+        case ast.BoolOp(op=operator, values=values):
+            return {"and" if isinstance(operator, ast.And) else "or": [logic(value, leaves) for value in values]}
+        case ast.UnaryOp(op=ast.Not(), operand=operand):
+            return {"not": logic(operand, leaves)}
+    leaves.append(test)
+    return len(leaves) - 1
+
+
+def is_silent(statement: ast.stmt) -> bool:
+    """Docstrings and declarations do nothing at run time."""
+    match statement:
+        case ast.Global() | ast.Nonlocal() | ast.Expr(value=ast.Constant(value=str())):
+            return True
+    return isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
+
+
+def always_matches(case: ast.match_case) -> bool:
+    def is_open(pattern: ast.pattern | None) -> bool:
+        if isinstance(pattern, ast.MatchOr):
+            return is_open(pattern.patterns[-1])
+        return pattern is None or isinstance(pattern, ast.MatchAs) and is_open(pattern.pattern)
+
+    return case.guard is None and is_open(case.pattern)
+
+
+def catches(handler: ast.ExceptHandler, raised: ast.expr | None) -> bool:
+    """Whether the names alone say so."""
+    kind = raised.func if isinstance(raised, ast.Call) else raised
+    caught = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
+    return any(
+        it is None or ast.unparse(it) in ("Exception", "BaseException", kind and ast.unparse(kind)) for it in caught
+    )
+
+
+class Graph:
+    """Nodes are in source order, from `enter` to `exit`."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.nodes = [Node("enter")]
+        self.ids: dict[ast.AST, int] = {}
+        self.edges: dict[tuple[int, int], bool | None] = {}
+        # An exception may go from any node of `first..last` to the target.
+        self.implicit: list[tuple[int, int, int]] = []
+        self.frames = [Frame("function")]
+        # The ranges of `with` statements, from which a swallowed exception goes on to whatever comes next.
+        self.swallowing: list[tuple[int, int]] = []
+        if not isinstance(scope, ast.Module):
+            self.nodes[0].effects.definitions = {parameter.arg: True for parameter in parameters(scope.args)}
+        loose = self.block(scope.body, [(0, None)])
+        self.add(Node("exit"), loose + self.frames[0].waiting.get("return", []))
+
+    def connect(self, loose: list[Loose], target: int) -> None:
+        for source, branch in loose:
+            if source < 0:
+                self.implicit.append((*self.swallowing[~source], target))
+            else:
+                self.edges.setdefault((source, target), branch)
+
+    def add(self, node: Node, loose: list[Loose]) -> int:
+        self.connect(loose, len(self.nodes))
+        self.nodes.append(node)
+        self.ids[node.syntax] = len(self.nodes) - 1
+        return len(self.nodes) - 1
+
+    def plain(self, syntax: ast.AST, text: str, parts: list[Any], loose: list[Loose]) -> int:
+        return self.add(Node(text, syntax, Effects(parts)), loose)
+
+    def test(self, statement: ast.If | ast.While, loose: list[Loose]) -> int:
+        leaves: list[ast.expr] = []
+        node = Node(ast.unparse(statement.test), statement, Effects([statement.test]))
+        node.logic = logic(statement.test, leaves)
+        node.conditions = [ast.unparse(leaf) for leaf in leaves]
+        return self.add(node, loose)
+
+    def jump(self, kind: str, loose: list[Loose], raised: ast.expr | None = None) -> None:
+        for frame in reversed(self.frames):
+            caught = [at for at, it in enumerate(frame.handlers) if kind == "raise" and catches(it, raised)]
+            is_target = frame.kind == "finally" or frame.kind == "loop" and kind in ("break", "continue")
+            if caught or is_target or frame.kind == "function":
+                frame.waiting.setdefault(caught[0] if caught else kind, []).extend(loose)
+                return
+
+    def block(self, statements: list[ast.stmt], loose: list[Loose]) -> list[Loose]:
+        for statement in statements:
+            if not is_silent(statement):
+                loose = self.statement(statement, loose)
+        return loose
+
+    def within(self, frame: Frame, statements: list[ast.stmt], loose: list[Loose]) -> list[Loose]:
+        self.frames.append(frame)
+        loose = self.block(statements, loose)
+        self.frames.pop()
+        return loose
+
+    def statement(self, it: ast.stmt, loose: list[Loose]) -> list[Loose]:
+        if isinstance(it, TRIES):
+            return self.attempt(it, loose)
+        match it:
+            case ast.If():
+                node = self.test(it, loose)
+                return self.block(it.body, [(node, True)]) + self.block(it.orelse, [(node, False)])
+            case ast.While():
+                return self.loop(it, self.test(it, loose))
+            case ast.For() | ast.AsyncFor():
+                text = f"for {ast.unparse(it.target)} in {ast.unparse(it.iter)}"
+                return self.loop(it, self.add(Node(text, it, Effects([it.iter, it.target]), [text], 0), loose))
+            case ast.With() | ast.AsyncWith():
+                node = self.plain(it, "with " + ", ".join(map(ast.unparse, it.items)), it.items, loose)
+                loose = self.block(it.body, [(node, None)])
+                self.swallowing.append((node, len(self.nodes) - 1))
+                return [*loose, (-len(self.swallowing), None)]
+            case ast.Match():
+                return self.cases(it, [(self.plain(it, f"match {ast.unparse(it.subject)}", [it.subject], loose), None)])
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                word = "class" if isinstance(it, ast.ClassDef) else "def"
+                return [(self.plain(it, f"{word} {it.name}", [it], loose), None)]
+        loose = [(self.plain(it, ast.unparse(it), [it], loose), None)]
+        if isinstance(it, ast.Return | ast.Break | ast.Continue | ast.Raise):
+            self.jump(type(it).__name__.lower(), loose, getattr(it, "exc", None))
+            return []
+        return loose
+
+    def loop(self, it: ast.While | ast.For | ast.AsyncFor, head: int) -> list[Loose]:
+        frame = Frame("loop")
+        self.connect(self.within(frame, it.body, [(head, True)]) + frame.waiting.get("continue", []), head)
+        self.nodes[head].loop_end = len(self.nodes) - 1
+        return self.block(it.orelse, [(head, False)]) + frame.waiting.get("break", [])
+
+    def cases(self, it: ast.Match, loose: list[Loose]) -> list[Loose]:
+        ends = []
+        for case in it.cases:
+            text = f"case {ast.unparse(case.pattern)}" + (f" if {ast.unparse(case.guard)}" if case.guard else "")
+            node = self.plain(case, text, [case.pattern, case.guard], loose)
+            if always_matches(case):
+                return ends + self.block(case.body, [(node, None)])
+            self.nodes[node].conditions, self.nodes[node].logic = [text], 0
+            ends += self.block(case.body, [(node, True)])
+            loose = [(node, False)]
+        return ends + loose
+
+    def attempt(self, it: Any, loose: list[Loose]) -> list[Loose]:
+        first, final, frame = self.plain(it, "try", [], loose), Frame("finally"), Frame("try", handlers=it.handlers)
+        self.frames += [final] if it.finalbody else []
+        done, ends = self.within(frame, it.body, [(first, None)]), []
+        last = len(self.nodes) - 1
+        for position, handler in enumerate(it.handlers):
+            text = f"except {ast.unparse(handler.type)}" if handler.type else "except"
+            # One exception group may pass through several `except*` clauses.
+            last = last if isinstance(it, ast.Try) else len(self.nodes) - 1
+            node = self.plain(handler, text, [handler.type], frame.waiting.get(position, []))
+            self.nodes[node].effects.definitions.update({handler.name: True} if handler.name else {})
+            self.implicit.append((first, last, node))
+            ends += self.block(handler.body, [(node, None)])
+        ends += self.block(it.orelse, done)
+        if not it.finalbody:
+            return ends
+        self.frames.pop()
+        start = len(self.nodes)
+        loose = self.block(it.finalbody, ends + [edge for edges in final.waiting.values() for edge in edges])
+        self.implicit += [(first, start - 1, start)] if len(self.nodes) > start else []
+        for kind in ("break", "continue", "return"):
+            if kind in final.waiting:
+                self.jump(kind, loose)
+        return loose if ends else []

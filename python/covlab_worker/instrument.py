@@ -1,0 +1,127 @@
+"""Rewrites one function so that it logs its nodes and conditions, and does nothing else differently.
+
+The names that this adds start with a dot, so no program can have them.
+"""
+
+import ast
+from typing import Any
+
+from .graph import TRIES, Graph, always_matches, is_silent
+from .names import Scope
+
+# A log holds node numbers, condition codes, and these marks.
+RAISED, ENDED_BY_EXCEPTION, COMPLETED = -1, -2, -3
+FIRST_CONDITION = 1 << 24
+
+
+def call(name: str, *arguments: Any) -> ast.expr:
+    values = [it if isinstance(it, ast.expr) else ast.Constant(it) for it in arguments]
+    return ast.Call(ast.Name(name, ast.Load()), values, [])
+
+
+def placed(node: Any, like: ast.AST) -> Any:
+    """New code takes the place of the code that it is about, so that tracebacks keep their lines."""
+    for part in ast.walk(node):
+        if "lineno" in part._attributes and not hasattr(part, "lineno"):
+            ast.copy_location(part, like)
+    return node
+
+
+class OwnLocals(ast.NodeTransformer):
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        is_locals = isinstance(node.func, ast.Name) and node.func.id in ("locals", "vars", "dir") and not node.args
+        return placed(call(".own", node), node) if is_locals else node
+
+
+class Instrumenter:
+    """With `probes`, each comparison also reports its operands, to guide a search."""
+
+    def __init__(self, graph: Graph, probes: bool) -> None:
+        self.graph, self.probes = graph, probes
+        self.first_codes = [FIRST_CONDITION]
+        for node in graph.nodes:
+            self.first_codes.append(self.first_codes[-1] + 2 * len(node.conditions))
+
+    def rewrite(self, scope: Scope) -> None:
+        start = next((at for at, it in enumerate(scope.body) if not is_silent(it)), len(scope.body))
+        like = scope.body[min(start, len(scope.body) - 1)] if scope.body else ast.Pass(lineno=1, col_offset=0)
+        body = self.log(like, 0) + self.block(scope.body[start:], None)
+        guard: Any = self.marking(body, like, ENDED_BY_EXCEPTION)[0]
+        guard.finalbody = self.log(like, len(self.graph.nodes) - 1)
+        begin = placed(ast.Assign([ast.Name(".log", ast.Store())], call(".begin")), like)
+        scope.body[start:] = [begin, OwnLocals().visit(guard)]
+
+    def log(self, like: ast.AST, *codes: int) -> list[ast.stmt]:
+        return [placed(ast.Expr(call(".log", code)), like) for code in codes]
+
+    def marking(self, body: list[ast.stmt], like: ast.AST, mark: int = RAISED) -> list[ast.stmt]:
+        handler = ast.ExceptHandler(None, None, [*self.log(like, mark), ast.Raise()])
+        return [placed(ast.Try(body or [ast.Pass()], [handler], [], []), like)]
+
+    def outcome(self, node: int, value: bool) -> int:
+        return self.first_codes[node] + value
+
+    def decision(self, test: ast.expr, codes: list[int]) -> ast.expr:
+        match test:
+            case ast.BoolOp():
+                test.values = [self.decision(value, codes) for value in test.values]
+                return test
+            case ast.UnaryOp(op=ast.Not()):
+                test.operand = self.decision(test.operand, codes)
+                return test
+        code, leaf = codes.pop(0), test
+        if self.probes and isinstance(test, ast.Compare) and len(test.ops) == 1:
+            leaf = call(".compare", code, type(test.ops[0]).__name__, test.left, test.comparators[0])
+        # The log returns None.
+        logged: ast.expr = ast.IfExp(leaf, ast.UnaryOp(ast.Not(), call(".log", code + 1)), call(".log", code))
+        return placed(logged, test)  # type: ignore[no-any-return]
+
+    def block(self, statements: list[ast.stmt], loop: int | None) -> list[ast.stmt]:
+        """`loop` is the head that a `continue` goes straight to, if that is a `for`."""
+        return [new for it in statements for new in ([it] if is_silent(it) else self.statement(it, loop))]
+
+    def statement(self, it: Any, loop: int | None) -> list[ast.stmt]:
+        node = self.graph.ids[it]
+        codes = list(range(self.first_codes[node], self.first_codes[node + 1], 2))
+        if isinstance(it, ast.If):
+            it.test = self.decision(it.test, codes)
+            it.body, it.orelse = self.block(it.body, loop), self.block(it.orelse, loop)
+        elif isinstance(it, ast.While):
+            it.test = placed(ast.BoolOp(ast.Or(), [call(".log", node), self.decision(it.test, codes)]), it.test)
+            it.body, it.orelse = self.block(it.body, None), self.block(it.orelse, loop)
+            return [it]
+        elif isinstance(it, ast.For | ast.AsyncFor):
+            it.body = self.log(it, self.outcome(node, True)) + self.block(it.body, node) + self.log(it, node)
+            it.orelse = self.log(it, self.outcome(node, False)) + self.block(it.orelse, loop)
+        elif isinstance(it, ast.With | ast.AsyncWith):
+            it.body = self.marking(self.block(it.body, None), it) + self.log(it, COMPLETED)
+        elif isinstance(it, ast.Match):
+            self.cases(it, loop)
+        elif isinstance(it, TRIES):
+            return self.log(it, node) + self.attempt(it, loop)
+        elif isinstance(it, ast.Continue) and loop is not None:
+            return [*self.log(it, node, loop), it]
+        return [*self.log(it, node), it]
+
+    def cases(self, it: ast.Match, loop: int | None) -> None:
+        missed: list[int] = []
+        for case in it.cases:
+            node = self.graph.ids[case]
+            taken = [node] if always_matches(case) else [node, self.outcome(node, True)]
+            case.body = self.log(case.pattern, *missed, *taken) + self.block(case.body, loop)
+            missed += [node, self.outcome(node, False)]
+        if not always_matches(it.cases[-1]):
+            it.cases.append(placed(ast.match_case(ast.MatchAs(), None, self.log(it, *missed)), it))
+
+    def attempt(self, it: Any, loop: int | None) -> list[ast.stmt]:
+        final, inner = it.finalbody, None if it.finalbody else loop
+        it.body, it.finalbody = self.marking(self.block(it.body, inner), it), []
+        for handler in it.handlers:
+            handler.body = self.log(handler, self.graph.ids[handler]) + self.block(handler.body, inner)
+        it.orelse = self.block(it.orelse, inner)
+        if not final:
+            return [it]
+        guard: Any = self.marking([it], it)[0] if it.handlers else it.body[0]
+        guard.finalbody = self.block(final, None) + self.log(it, COMPLETED)
+        return [guard]

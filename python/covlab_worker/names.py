@@ -1,0 +1,86 @@
+"""Which names a piece of code defines and uses, and which functions a file has."""
+
+import ast
+from collections.abc import Iterable, Iterator
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+Scope = Function | ast.Module
+TOP_LEVEL = "<module>"
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+def scopes(tree: ast.Module) -> dict[str, Scope]:
+    """Every function by its dotted name, and the top level. A name that comes again gets its line."""
+    found: dict[str, Scope] = {}
+
+    def search(node: ast.AST, prefix: str) -> None:
+        for child in ast.iter_child_nodes(node):
+            if isinstance(child, Function):
+                name = prefix + child.name
+                found[f"{name}@{child.lineno}" if name in found else name] = child
+            if isinstance(child, Function | ast.ClassDef):
+                search(child, f"{prefix}{child.name}.")
+            elif not isinstance(child, ast.expr):
+                search(child, prefix)
+
+    search(tree, "")
+    return found | {TOP_LEVEL: tree}
+
+
+def parameters(arguments: ast.arguments) -> list[ast.arg]:
+    listed = [*arguments.posonlyargs, *arguments.args, arguments.vararg, *arguments.kwonlyargs, arguments.kwarg]
+    return [parameter for parameter in listed if parameter]
+
+
+class Effects:
+    """What one node does to names. A definition maps to whether it replaces the whole value."""
+
+    def __init__(self, parts: Iterable[ast.AST | None]) -> None:
+        self.definitions: dict[str, bool] = {}
+        self.uses: dict[str, None] = {}
+        for part in filter(None, parts):
+            self.visit(part, frozenset())
+
+    def visit(self, node: ast.AST, hidden: frozenset[str]) -> None:
+        children: Iterable[ast.AST] = ast.iter_child_nodes(node)
+        match node:
+            case ast.Name(id=name) if name in hidden:
+                pass
+            case ast.Name(id=name, ctx=ast.Load()):
+                self.uses[name] = None
+            case ast.Name(id=name):
+                self.definitions[name] = True
+            case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store() | ast.Del()):
+                children = self.store(node, hidden)
+            case ast.AugAssign(target=target):
+                self.uses.update((it.id, None) for it in ast.walk(target) if isinstance(it, ast.Name))
+            case ast.AnnAssign(target=target, value=value):
+                children = [target, value] if value else []
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                self.definitions[node.name] = True
+                children = filter(None, [*node.decorator_list, *node.args.defaults, *node.args.kw_defaults])
+            case ast.ClassDef():
+                self.definitions[node.name] = True
+                children = [*node.decorator_list, *node.bases, *node.keywords]
+            case ast.alias(name=name, asname=alias) if name != "*":
+                self.definitions[alias or name.split(".")[0]] = True
+            case ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)) | ast.MatchMapping(rest=str(name)):
+                self.definitions[name] = True
+            case ast.Lambda(args=arguments):
+                hidden |= {parameter.arg for parameter in parameters(arguments)}
+            case _ if isinstance(node, COMPREHENSIONS):
+                self.visit(node.generators[0].iter, hidden)
+                hidden |= {name for clause in node.generators for name in Effects([clause.target]).definitions}
+        for child in children:
+            self.visit(child, hidden)
+
+    def store(self, target: ast.expr, hidden: frozenset[str]) -> Iterator[ast.AST]:
+        """`a.b[i] = e` defines `a` in part, and uses `i`."""
+        while isinstance(target, ast.Subscript | ast.Attribute):
+            if isinstance(target, ast.Subscript):
+                yield target.slice
+            target = target.value
+        if not isinstance(target, ast.Name):
+            yield target
+        elif target.id not in hidden:
+            self.definitions.setdefault(target.id, False)

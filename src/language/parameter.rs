@@ -1,0 +1,71 @@
+//! What a test can give a program.
+
+use serde::Deserialize;
+
+use crate::base::Value;
+use crate::graph::VarId;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parameter {
+    pub variable: VarId,
+    pub kind: Type,
+}
+
+/// The values that are worth trying for a parameter.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Type {
+    Int,
+    Bool,
+    Float,
+    Str,
+    /// Standard input.
+    Lines,
+    Any,
+    List(Box<Type>),
+    Tuple(Vec<Type>),
+    Dict(Box<Type>, Box<Type>),
+    Either(Vec<Type>),
+    /// What a class or a function makes of these arguments.
+    Call(String, Vec<Type>),
+    Fixed(#[serde(deserialize_with = "super::python::read_value")] Value),
+}
+
+impl Type {
+    pub fn simplest(&self) -> Value {
+        let all = |types: &[Type]| types.iter().map(Type::simplest).collect();
+        match self {
+            Type::Int | Type::Any => 0.into(),
+            Type::Bool => Value::Truth(false),
+            Type::Float => Value::float(0.0),
+            Type::Str | Type::Lines => Value::Text(String::new()),
+            Type::List(_) => Value::List(Vec::new()),
+            Type::Tuple(types) => Value::Tuple(all(types)),
+            Type::Dict(..) => Value::Dict(Vec::new()),
+            Type::Either(types) => types.first().map_or(Value::Nothing, Type::simplest),
+            Type::Call(name, types) => Value::Call(name.clone(), all(types)),
+            Type::Fixed(value) => value.clone(),
+        }
+    }
+
+    /// One to show a newcomer.
+    pub fn example(&self) -> Value {
+        match self {
+            Type::Int | Type::Any => 1.into(),
+            Type::Str => Value::Text("ab".into()),
+            Type::Lines => Value::Text("1\n2".into()),
+            Type::List(item) if **item == Type::Int => Value::list([3, 1].map(Into::into)),
+            Type::List(item) => Value::List(vec![item.example()]),
+            other => other.simplest(),
+        }
+    }
+
+    /// `value` as this type has it: a single integer is a list of one, and the solver's booleans are 0 and 1.
+    pub fn conform(&self, value: Value) -> Value {
+        match (self, value) {
+            (Type::Bool, Value::Int(number)) => Value::Truth(number != 0.into()),
+            (Type::List(_), single @ Value::Int(_)) => Value::List(vec![single]),
+            (_, value) => value,
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! What the kernel keeps a worker and its tests from doing. Other systems have only the worker's audit hook.
+
+#[cfg(target_os = "linux")]
+pub use linux::*;
+
+#[cfg(not(target_os = "linux"))]
+pub fn confine_writes(_: &std::path::Path) -> std::io::Result<()> {
+    Ok(())
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn system_call_filter(_: &[super::Permission]) -> std::io::Result<Vec<u8>> {
+    Ok(Vec::new())
+}
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::io;
+    use std::path::Path;
+
+    use landlock::{ABI, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, path_beneath_rules};
+    use libc::*;
+    use seccompiler::{
+        BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
+    };
+
+    use crate::language::python::Permission;
+
+    /// From now on, this thread and what it starts can write only in `scratch`.
+    pub fn confine_writes(scratch: &Path) -> io::Result<()> {
+        let writes = AccessFs::from_write(ABI::V3);
+        let rules = path_beneath_rules([scratch, Path::new("/dev/null")], writes);
+        let confine = || Ruleset::default().handle_access(writes)?.create()?.add_rules(rules)?.restrict_self();
+        confine().map(drop).map_err(io::Error::other)
+    }
+
+    fn refused(permission: Permission) -> Vec<c_long> {
+        /// `fchmodat2`, `setxattrat` and `removexattrat` have these numbers on every architecture.
+        const NEWER: [c_long; 3] = [452, 463, 466];
+        #[cfg(target_arch = "x86_64")]
+        let (old_writes, old_forks) =
+            ([SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat], [SYS_fork, SYS_vfork]);
+        #[cfg(not(target_arch = "x86_64"))]
+        let (old_writes, old_forks) = ([], []);
+        match permission {
+            // Landlock guards what files hold, but not their modes, owners, times or attributes.
+            Permission::Write => {
+                let attributes =
+                    [SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr];
+                [
+                    &[SYS_fchmod, SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_utimensat][..],
+                    &attributes,
+                    &NEWER,
+                    &old_writes,
+                ]
+                .concat()
+            }
+            Permission::Network => vec![SYS_socket, SYS_connect, SYS_io_uring_setup],
+            Permission::Processes => {
+                let signals =
+                    [SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo, SYS_pidfd_open];
+                [&[SYS_clone3, SYS_execve, SYS_execveat, SYS_ptrace, SYS_process_vm_writev][..], &signals, &old_forks]
+                    .concat()
+            }
+        }
+    }
+
+    /// The seccomp program that each test's process installs, as the kernel takes it.
+    pub fn system_call_filter(allowed: &[Permission]) -> io::Result<Vec<u8>> {
+        let build = || -> Result<BpfProgram, seccompiler::BackendError> {
+            let denied = [Permission::Write, Permission::Network, Permission::Processes]
+                .into_iter()
+                .filter(|it| !allowed.contains(it));
+            let mut rules: Vec<_> = denied.flat_map(refused).map(|call| (call, Vec::new())).collect();
+            if !allowed.contains(&Permission::Processes) {
+                let is_no_thread =
+                    SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::MaskedEq(CLONE_THREAD as u64), 0)?;
+                rules.push((SYS_clone, vec![SeccompRule::new(vec![is_no_thread])?]));
+            }
+            // Told that `clone3` does not exist, the C library makes its threads with `clone`.
+            let (refuse, architecture) = (SeccompAction::Errno(ENOSYS as u32), std::env::consts::ARCH.try_into()?);
+            SeccompFilter::new(rules.into_iter().collect(), SeccompAction::Allow, refuse, architecture)?.try_into()
+        };
+        let bytes =
+            |it: &seccompiler::sock_filter| [&it.code.to_ne_bytes()[..], &[it.jt, it.jf], &it.k.to_ne_bytes()].concat();
+        Ok(build().map_err(io::Error::other)?.iter().flat_map(bytes).collect())
+    }
+}

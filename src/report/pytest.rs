@@ -1,0 +1,83 @@
+//! The suite as a pytest file. It pins what each test does today, so it passes.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::{Report, Row};
+use crate::base::Value;
+use crate::language::python::TOP_LEVEL;
+use crate::language::{Outcome, Verdict};
+
+const HELPERS: &str = include_str!("../../python/pytest_helpers.py");
+
+impl Report {
+    fn pytest_body(&self, row: &Row, called: &str) -> Vec<String> {
+        let (graph, run) = (self.program.graph(), &row.tested.run);
+        let (stdin, arguments): (Vec<_>, Vec<_>) =
+            row.test.input.values().iter().partition(|(it, _)| graph.variables[*it] == "stdin");
+        let mut lines = stdin
+            .iter()
+            .map(|(_, text)| format!("monkeypatch.setattr(\"sys.stdin\", io.StringIO({text}))"))
+            .collect_vec();
+        let spelled = |(variable, value): &&(usize, Value)| match value.is_literal() {
+            true => format!("{}={value}", graph.variables[*variable]),
+            false => format!("{}=eval({}, module)", graph.variables[*variable], Value::Text(value.to_string())),
+        };
+        let call = match called {
+            TOP_LEVEL => "script(PROGRAM)".into(),
+            _ => {
+                lines.extend(["module = runpy.run_path(PROGRAM)".into(), "capsys.readouterr()".into()]);
+                format!(
+                    "call(module, {}, dict({}))",
+                    Value::Text(called.into()),
+                    arguments.iter().map(spelled).join(", ")
+                )
+            }
+        };
+        let result = run.named_state(graph).find(|(name, value)| *name == "result" && value.is_literal());
+        match (&run.outcome, result) {
+            (Outcome::Raised(_, error), _) => lines.extend([
+                "with pytest.raises(BaseException) as raised:".into(),
+                format!("    {call}"),
+                format!(
+                    "assert raised.typename == {}",
+                    Value::Text(error.split(':').next().unwrap_or_default().into())
+                ),
+            ]),
+            (_, Some((_, value))) if called != TOP_LEVEL => lines.push(format!("assert {call} == {value}")),
+            _ => lines.push(call),
+        }
+        lines
+            .push(format!("assert \"\".join(capsys.readouterr()).splitlines() == {}", Value::List(run.output.clone())));
+        lines
+    }
+
+    /// For a file beside the program.
+    pub fn write_pytest(&self, out: &mut dyn Write) -> io::Result<()> {
+        let functions = self
+            .program
+            .functions()
+            .ok_or_else(|| io::Error::other("only a Python program's tests can be pytest tests"))?;
+        let file = Value::Text(Path::new(&self.name).file_name().unwrap_or_default().to_string_lossy().into());
+        writeln!(out, "{HELPERS}\n\nPROGRAM = str(Path(__file__).with_name({file}))")?;
+        let name = functions.open.replace(|c: char| !c.is_alphanumeric(), "_");
+        for (number, row) in (1..).zip(&self.tests) {
+            let skip = match (&row.tested.run.outcome, &row.tested.verdict) {
+                (Outcome::OutOfSteps, _) => Some("it does not end".into()),
+                (Outcome::Raised(_, error), _) if error.starts_with("it ") || error.contains("covlab") => {
+                    Some(error.to_string())
+                }
+                (_, Some(Verdict::Fail(why))) => Some(why.clone()),
+                _ => None,
+            };
+            let skip = skip.map_or(String::new(), |why| format!("@pytest.mark.skip(reason={})\n", Value::Text(why)));
+            writeln!(out, "\n\n{skip}def test_{}_{number}(capsys, monkeypatch):", name.trim_matches('_'))?;
+            let body =
+                [Value::Text(row.text.clone()).to_string()].into_iter().chain(self.pytest_body(row, functions.called));
+            body.into_iter().try_for_each(|line| writeln!(out, "    {line}"))?;
+        }
+        Ok(())
+    }
+}
