@@ -162,7 +162,7 @@ class Graph:
         return self.block(it.orelse, [(head, False)]) + frame.waiting.get("break", [])
 
     def cases(self, it: ast.Match, loose: list[Loose]) -> list[Loose]:
-        ends = []
+        ends: list[Loose] = []
         for case in it.cases:
             text = f"case {ast.unparse(case.pattern)}" + (f" if {ast.unparse(case.guard)}" if case.guard else "")
             node = self.plain(case, text, [case.pattern, case.guard], loose)

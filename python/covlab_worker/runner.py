@@ -71,7 +71,7 @@ class Runner:
         self.steps = self.counted = 0
         hooks = {".begin": self.begin, ".compare": lambda *it: self.probe.compare(*it), ".own": self.own}
         vars(builtins).update(hooks)
-        os._exit = lambda status: self.stop({"error": f"it called os._exit({status})"})  # type: ignore[assignment]
+        os._exit = lambda status: self.stop({"error": f"it called os._exit({status})"})
         signal.signal(signal.SIGALRM, self.tick)
 
     @staticmethod
@@ -134,8 +134,8 @@ class Runner:
             return module[name]
         if name in ("__init__", "__new__"):
             return holder
-        found = getattr(holder, f"_{owners[-1]}{name}" if name.startswith("__") and not name.endswith("__") else name)
-        found = found.fget if isinstance(found, property) else found
+        member = getattr(holder, f"_{owners[-1]}{name}" if name.startswith("__") and not name.endswith("__") else name)
+        found: Any = member.fget if isinstance(member, property) else member
         if getattr(found, "__code__", None) and found.__code__.co_varnames[:1] == ("self",) and "self" not in arguments:
             arguments["self"] = holder()
         return found

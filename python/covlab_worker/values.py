@@ -33,7 +33,7 @@ def encode(value: Any, room: list[int] | None = None) -> Any:
                 return {"dict": [[encode(key, room), encode(item, room)] for key, item in value.items()]}
             items = [encode(item, room) for item in value]
             return items if kind is list else {"tuple": items}
-        has_text = kind.__repr__ is not object.__repr__
+        has_text = any("__repr__" in vars(it) for it in kind.__mro__[:-1])
         fields = "" if has_text else ", ".join(f"{name}={item!r}" for name, item in vars(value).items())
         return {"code": printable(repr(value) if has_text else f"<{kind.__name__} {fields}>")[:2_000]}
     except Exception:

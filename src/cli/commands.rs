@@ -92,7 +92,7 @@ impl<'a> Job<'a> {
         let bar = ProgressBar::new(0).with_style(style.expect("the template is valid"));
         let mut tallies = self.report.tallies_mut().collect_vec();
         let tests = solver::solve(request, &Cancel::default(), |event| match event {
-            Event::Gap { target, unit, gap } => tallies[target].settle(unit, Some(gap)),
+            Event::Gap { target, unit, gap } => tallies[target].settle(unit, gap),
             Event::Progress { decided, total } => bar.update(|state| {
                 state.set_len(total as u64);
                 state.set_pos(decided as u64);

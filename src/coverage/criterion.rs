@@ -153,7 +153,9 @@ impl FromStr for Criterion {
             [Some(kind.name), kind.abbreviation, after_bound].iter().flatten().any(|it| it.eq_ignore_ascii_case(&name))
         });
         let Some(criterion) = found else {
-            let guess = nearest(&name, KINDS.iter().map(|kind| kind.name)).unwrap_or_default();
+            let others = [("branch", "all-decisions"), ("statement", "all-nodes"), ("line", "all-nodes")];
+            let known = others.into_iter().find(|(word, _)| name.to_lowercase().contains(word)).map(|(_, ours)| ours);
+            let guess = known.or_else(|| nearest(&name, KINDS.iter().map(|kind| kind.name))).unwrap_or_default();
             return Err(format!("no criterion is called `{text}`; did you mean {guess}? `covlab criteria` lists them"));
         };
         match (criterion.kind.bound, bound.map(|bound| bound.trim().parse::<u32>())) {

@@ -1,6 +1,6 @@
 //! Where each unit of a criterion stands under a suite.
 
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -82,11 +82,11 @@ impl Tally {
         covered.iter().for_each(|&unit| self.change(unit, |tally| tally.counts[unit as usize] -= 1));
     }
 
-    /// Records the solver's word on a unit; `None` takes an `unknown` back. A proof is final.
-    pub fn settle(&mut self, unit: UnitId, gap: Option<Gap>) {
+    /// Records the solver's word on a unit. A proof is final.
+    pub fn settle(&mut self, unit: UnitId, gap: Gap) {
         self.gaps.resize(self.counts.len(), None);
         if !matches!(self.gaps[unit as usize], Some(Gap::Infeasible(_))) {
-            self.change(unit, |tally| tally.gaps[unit as usize] = gap);
+            self.change(unit, |tally| tally.gaps[unit as usize] = Some(gap));
         }
     }
 
@@ -190,32 +190,4 @@ impl fmt::Display for Figure {
         let (of_all, of_feasible) = (self.percent(), self.percent_of_feasible());
         write!(f, "{covered} of {total} covered ({of_all}%), {covered} of {feasible} feasible ({of_feasible}%)")
     }
-}
-
-/// Picks some of `sets` that cover all that they do, none of which the others make redundant. It is greedy, and
-/// among equals prefers the earlier. Members are below `universe`.
-pub fn irredundant(sets: &[impl AsRef<[u32]>], universe: usize) -> Vec<usize> {
-    let members = |set: usize| sets[set].as_ref().iter().map(|&member| member as usize);
-    let mut counts = vec![0u32; universe];
-    let mut heap: BinaryHeap<_> = (0..sets.len()).map(|set| (members(set).len(), std::cmp::Reverse(set))).collect();
-    let mut picked = Vec::new();
-    while let Some((promised, std::cmp::Reverse(set))) = heap.pop() {
-        match members(set).filter(|&member| counts[member] == 0).count() {
-            0 => {}
-            gain if gain < promised => heap.push((gain, std::cmp::Reverse(set))),
-            _ => {
-                members(set).for_each(|member| counts[member] += 1);
-                picked.push(set);
-            }
-        }
-    }
-    picked.retain(|&set| {
-        let needed = members(set).any(|member| counts[member] == 1);
-        if !needed {
-            members(set).for_each(|member| counts[member] -= 1);
-        }
-        needed
-    });
-    picked.sort_unstable();
-    picked
 }

@@ -158,7 +158,9 @@ impl Units {
                 let value = |condition: usize, value: bool| format!("{} {value}", decision.conditions[condition]);
                 let what = match evaluation {
                     Evaluation::Condition(condition, truth) => value(condition, truth),
-                    Evaluation::Unmasked(condition, truth) => value(condition, truth) + " and not masked",
+                    Evaluation::Unmasked(condition, truth) => {
+                        value(condition, truth) + if decision.conditions.len() > 1 { " and not masked" } else { "" }
+                    }
                     Evaluation::Way(number) => {
                         let way = decision.way(number).into_iter().enumerate();
                         way.filter_map(|(condition, truth)| Some(value(condition, truth?))).join(", ")

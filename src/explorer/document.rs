@@ -20,6 +20,16 @@ pub struct Document {
     pub program: Arc<dyn Program>,
     pub program_source: Arc<str>,
     pub suite: Suite,
+    /// The source whose units the suite's waivers name.
+    pub suite_source: Arc<str>,
+}
+
+impl Document {
+    /// Takes a tests file that was written for the source as it now is.
+    pub(super) fn read_suite(&mut self, text: &str) {
+        self.suite = Suite::parse(text, self.suite.format(), &*self.program);
+        self.suite_source = self.source.clone();
+    }
 }
 
 /// A source, ready to be shown line by line.

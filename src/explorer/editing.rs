@@ -174,18 +174,22 @@ impl Explorer {
                 self.history.change("take a waiver back").suite.remove(position);
                 self.say(Tone::Plain, format!("{id} is no longer waived."));
             }
-            None if matches!(state, State::Open | State::Unknown(_)) => return true,
+            None if matches!(state, State::Open | State::Unknown(_)) => {
+                self.analysis.waiving = Some((tally.units.clone(), unit));
+                return true;
+            }
             None => self.say(Tone::Plain, format!("{id} is {}, so it needs no waiver.", state.name())),
         }
         false
     }
 
     pub fn waive(&mut self, reason: &str) {
-        if let Some((tally, unit)) = self.unit() {
-            let (line, row) = (Waiver::spell(&tally.units, unit, reason.trim()), self.row);
-            self.add_lines("waive a unit", &[line], false);
-            self.row = row;
-        }
+        let Some((units, unit)) = self.analysis.waiving.take() else {
+            return self.say(Tone::Bad, "The program changed meanwhile, so nothing was waived.");
+        };
+        let (line, row) = (Waiver::spell(&units, unit, reason.trim()), self.row);
+        self.add_lines("waive a unit", &[line], false);
+        self.row = row;
     }
 
     /// `None` shows every set.

@@ -88,11 +88,10 @@ impl Explorer {
         if path.exists() && !overwrite {
             return Err(SaveError::Changed(super::store::file_name(&path)));
         }
-        self.wait_for_figures();
+        if !self.has_final_figures() {
+            return Ok(());
+        }
         match self.exported(export) {
-            _ if self.chosen().any(|(_, slot)| slot.is_behind()) => {
-                self.say(Tone::Plain, "The tests are still running. Try again in a moment.");
-            }
             Ok(text) => {
                 files::write(&path, &text)?;
                 self.say(Tone::Good, format!("Wrote {}.", path.display()));

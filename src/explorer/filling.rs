@@ -59,13 +59,12 @@ impl Explorer {
 
     /// Fills the gaps of the chosen criteria.
     pub fn fill(&mut self) {
-        self.wait_for_figures();
+        if !self.has_final_figures() {
+            return;
+        }
         let refusal = self.chosen().find_map(|(_, slot)| slot.listed.as_ref()?.as_ref().err()).map(ToString::to_string);
         let targets = self.chosen_tallies().map(Target::from).filter(|target| !target.gaps.is_empty()).collect_vec();
         match refusal {
-            _ if self.chosen().any(|(_, slot)| slot.is_behind()) => {
-                self.say(Tone::Plain, "The tests are still running. Try again in a moment.");
-            }
             _ if !targets.is_empty() => self.start_fill(targets),
             Some(refusal) => self.say(Tone::Bad, refusal),
             None => self.say(Tone::Good, "There is no gap to fill."),
@@ -73,18 +72,15 @@ impl Explorer {
     }
 
     pub fn solve_unit(&mut self) {
-        self.wait_for_figures();
+        if !self.has_final_figures() {
+            return;
+        }
         let Some((tally, unit)) = self.unit() else { return self.say(Tone::Plain, "There is no unit to solve.") };
         match tally.state(unit) {
             state if state.is_gap() => self.start_fill(vec![Target { units: tally.units.clone(), gaps: vec![unit] }]),
             state => self.say(Tone::Plain, format!("{} is {} already.", tally.units.id(unit), state.name())),
         }
         self.spotlight = Spotlight::Unit;
-    }
-
-    /// Keys that are typed ahead, or come from a script, must see the gaps that the keys before them left.
-    pub(super) fn wait_for_figures(&mut self) {
-        self.wait(Duration::from_millis(250), |it| it.chosen().all(|(_, slot)| !slot.is_behind()));
     }
 
     fn start_fill(&mut self, targets: Vec<Target>) {
@@ -116,7 +112,7 @@ impl Explorer {
     pub(super) fn settle(&mut self, units: &Arc<Units>, unit: UnitId, gap: Gap) {
         let live = &mut self.analysis.live;
         let tallies = live.slots.iter_mut().filter_map(|slot| slot.tally_mut());
-        tallies.filter(|it| Arc::ptr_eq(&it.units, units)).for_each(|tally| tally.settle(unit, Some(gap.clone())));
+        tallies.filter(|it| Arc::ptr_eq(&it.units, units)).for_each(|tally| tally.settle(unit, gap.clone()));
         live.version += 1;
     }
 
@@ -155,7 +151,10 @@ impl Explorer {
         };
         let texts = tests.iter().map(|input| input.spell(self.graph())).collect_vec();
         if !texts.is_empty() {
+            // The selection stays, since the user may be about to act on it.
+            let row = self.row;
             self.add_lines("the solver's tests", &texts, true);
+            self.row = row;
         }
         let counts = self.states(&fill.targets).counts_by(State::name);
         let [infeasible, unknown] = ["infeasible", "unknown"].map(|state| counts.get(state).copied().unwrap_or(0));

@@ -33,6 +33,8 @@ pub struct Advice {
     pub needed: String,
     /// Where the nearest test turns away.
     pub node: Option<NodeId>,
+    /// That test's number.
+    test: Option<usize>,
 }
 
 type AdviceKey = (Same<Units>, UnitId, Vec<(usize, Same<Test>)>);
@@ -66,18 +68,23 @@ fn needed_at(model: &Model, goal: Goal, turn: TurnAway) -> Option<Expr> {
     }
 }
 
-fn needed(program: &dyn Program, units: &Units, unit: UnitId, turn: TurnAway, trace: &Trace) -> String {
+/// What must hold there, in words, and whether it can on the way that `trace` came.
+fn needed(program: &dyn Program, units: &Units, unit: UnitId, turn: TurnAway, trace: &Trace) -> (String, bool) {
     let (graph, name) = (program.graph(), program.graph().name(turn.node));
     let Some((model, condition)) = program.model().and_then(|it| Some((it, needed_at(it, units.goal(unit), turn)?)))
     else {
-        return match turn.toward {
-            Some(toward) => format!("From node {name}, go to node {}.", graph.name(toward)),
-            None => format!("A run has to {}.", units.describe(unit)),
+        let words = match (turn.wanted, turn.toward) {
+            (Some(wanted), _) => format!("Node {name} needs `{}` to be {wanted}.", graph.node(turn.node).text),
+            (_, Some(toward)) => format!("From node {name}, go to node {}.", graph.name(toward)),
+            _ => format!("A run has to {}.", units.describe(unit)),
         };
+        return (words, true);
     };
     let there = model.show(&condition);
     let unfolding = (turn.step < SYMBOLIC_STEPS).then(|| Unfolding::along(model, trace.nodes().take(turn.step + 1)));
-    match unfolding.map(|mut unfolding| unfolding.restate(&condition)) {
+    let restated = unfolding.map(|mut unfolding| unfolding.restate(&condition));
+    let is_possible = restated.as_deref() != Some("false");
+    let words = match restated {
         Some(never) if never == "false" => {
             let (variables, passed) = (condition.variables(), trace.nodes().take(turn.step).collect::<FxHashSet<_>>());
             let distances = graph.distances_to(&[turn.node]);
@@ -92,25 +99,36 @@ fn needed(program: &dyn Program, units: &Units, unit: UnitId, turn: TurnAway, tr
             };
             format!("Node {name} needs {there}. No input that comes the same way has that, so {way}.")
         }
-        Some(inputs) if inputs != there => format!("Node {name} needs {there}. Coming the same way, that is {inputs}."),
+        Some(inputs) if inputs != there && inputs != model.show(&condition.simplified()) => {
+            format!("Node {name} needs {there}. Coming the same way, that is {inputs}.")
+        }
         _ => format!("Node {name} needs {there}."),
-    }
+    };
+    (words, is_possible)
 }
 
 fn advise(program: &dyn Program, (Same(units), unit, tests): AdviceKey, cancel: &Cancel) -> Advice {
     let budget = Budget::steps(STEPS_LOOKED_AT).cancelled_by(cancel);
     let traces =
         until_cancelled(&tests, cancel).map(|(_, test)| program.run(&test.0.input, &budget).trace).collect_vec();
-    match solver::turn_away(&units, unit, &traces) {
+    // Of the tests that come as near, one is better if it came by a way on which the condition can hold.
+    let nearest = solver::turn_away(&units, unit, &traces);
+    let alone = |trace: usize| Some(TurnAway { trace, ..solver::turn_away(&units, unit, [&traces[trace]])? });
+    let as_near = until_cancelled(0..traces.len().min(60), cancel).filter_map(alone);
+    let mut as_near =
+        as_near.filter(|it| nearest.is_some_and(|nearest| (it.node, it.wanted) == (nearest.node, nearest.wanted)));
+    match as_near.find(|&turn| needed(program, &units, unit, turn, &traces[turn.trace]).1).or(nearest) {
         Some(turn) => Advice {
+            test: Some(tests[turn.trace].0),
             nearest: format!("Test {} comes nearest: it {}.", tests[turn.trace].0, turn.describe(program.graph())),
-            needed: needed(program, &units, unit, turn, &traces[turn.trace]),
+            needed: needed(program, &units, unit, turn, &traces[turn.trace]).0,
             node: Some(turn.node),
         },
         None => Advice {
             nearest: "No test comes near it yet. Add any test that runs, and this will say where it turns away.".into(),
             needed: format!("A run has to {}.", units.describe(unit)),
             node: None,
+            test: None,
         },
     }
 }
@@ -118,7 +136,9 @@ fn advise(program: &dyn Program, (Same(units), unit, tests): AdviceKey, cancel: 
 impl Explorer {
     /// Gives the next hint for the unit in hand. Without one, it takes the selected gap, or else the first.
     pub fn next_hint(&mut self) {
-        self.wait_for_figures();
+        if !self.has_final_figures() {
+            return;
+        }
         let is_gap = |&(tally, unit): &(&Tally, UnitId)| tally.state(unit).is_gap();
         let selected = self.unit().filter(is_gap).filter(|_| self.spotlight == Spotlight::Unit);
         let in_hand = self.hint().map(|hint| (hint.tally, hint.unit)).filter(is_gap);
@@ -134,6 +154,10 @@ impl Explorer {
         self.criterion = self.slots().iter().position(holds_it).unwrap_or(self.criterion);
         (self.analysis.unit, self.spotlight) = (unit, Spotlight::Hint);
         self.analysis.hinting.asked = Some((units, unit, level));
+        // The nearest test is the one to copy or nudge.
+        self.wait_briefly(|it| !it.analysis.hinting.advice.is_pending());
+        let nearest = self.analysis.hinting.advice.fresh().and_then(|advice| advice.test);
+        self.row = self.rows.iter().position(|row| row.number.is_some() && row.number == nearest).unwrap_or(self.row);
     }
 
     pub fn hint(&self) -> Option<Hint<'_>> {

@@ -129,8 +129,10 @@ impl Explorer {
     }
 
     pub fn delete_redundant(&mut self) {
-        match &self.redundant()[..] {
-            [] => self.say(Tone::Plain, "No test is redundant."),
+        // An expectation checks something that coverage does not.
+        let expects_nothing = |row: &usize| self.rows[*row].test().is_some_and(|test| test.expectation().is_none());
+        match &self.redundant().into_iter().filter(expects_nothing).collect_vec()[..] {
+            [] => self.say(Tone::Plain, "There is nothing to delete. A test with an expectation always stays."),
             rows => self.delete_rows(rows),
         }
     }

@@ -111,10 +111,15 @@ impl<K: PartialEq + Clone, V: Send + 'static> Derived<K, V> {
         } else if key != self.key {
             self.key.clone_from(&key);
             return key;
-        } else if let Some(value) = self.job.as_mut().and_then(|job| job.take().pop()) {
+        }
+        self.poll();
+        None
+    }
+
+    pub fn poll(&mut self) {
+        if let Some(value) = self.job.as_mut().and_then(|job| job.take().pop()) {
             (self.value, self.job) = (Some(value), None);
         }
-        None
     }
 
     pub fn start(&mut self, bell: &Bell, work: impl FnOnce(&Cancel) -> V + Send + 'static) {

@@ -9,6 +9,7 @@ mod drawing;
 mod editing;
 mod export;
 mod filling;
+mod flipping;
 mod hints;
 mod insight;
 mod jobs;
@@ -90,6 +91,9 @@ struct Analysis {
     drawing: drawing::Drawing,
     filling: filling::Filling,
     stepping: stepping::Stepping,
+    flip: Option<jobs::Job<crate::solver::Answer>>,
+    /// The unit whose waiver is waiting for its reason.
+    waiving: Option<(Arc<crate::coverage::Units>, UnitId)>,
     walking: walking::Walking,
     hinting: hints::Hinting,
     insight: insight::Insight,
@@ -131,6 +135,8 @@ impl Analysis {
             unit: 0,
             node: 0,
             variable: None,
+            flip: None,
+            waiving: None,
             units_shown: Default::default(),
             drawing: Default::default(),
             filling: Default::default(),
@@ -155,6 +161,7 @@ impl Explorer {
             analysis: Analysis::new(program.clone(), options.max_steps),
             history: History::new(Document {
                 program_source: source.clone(),
+                suite_source: source.clone(),
                 source,
                 reading,
                 listing,
@@ -188,6 +195,9 @@ impl Explorer {
         self.follow_disk();
         self.follow_source();
         if !Arc::ptr_eq(&self.analysis.live.program, &self.history.now.program) {
+            if self.fill_progress().is_some() {
+                self.say(Tone::Plain, "The program changed, so the solver stopped.");
+            }
             self.analysis = Analysis::new(self.history.now.program.clone(), self.options.max_steps);
         }
         self.follow_criteria();
@@ -235,6 +245,23 @@ impl Explorer {
                 self.refresh();
             }
         }
+    }
+
+    /// Keys that are typed ahead, or come from a script, must see what the keys before them did.
+    fn wait_briefly(&mut self, is_ready: impl Fn(&Self) -> bool) {
+        self.wait(Duration::from_millis(if self.program().functions().is_some() { 1_000 } else { 250 }), is_ready);
+    }
+
+    /// Whether the chosen criteria's figures are final. If not, it says why.
+    fn has_final_figures(&mut self) -> bool {
+        let is_final = |it: &Self| !it.building.is_pending() && it.chosen().all(|(_, slot)| !slot.is_behind());
+        self.wait_briefly(is_final);
+        match (is_final(self), &self.history.now.listing.fault) {
+            (true, None) => return true,
+            (false, _) => self.say(Tone::Plain, "The tests are still running. Try again in a moment."),
+            (_, Some(_)) => self.say(Tone::Bad, "The program has an error. Mend it first, or undo."),
+        }
+        false
     }
 
     pub fn document(&self) -> &Document {

@@ -1,5 +1,6 @@
 //! A copy of unsaved work, outside the user's folder, that comes back after a kill or a closed terminal.
 
+use std::fs::File;
 use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Sender};
@@ -10,7 +11,6 @@ use serde::{Deserialize, Serialize};
 use super::store::Tracked;
 use super::{Explorer, Store, Tone};
 use crate::base::files;
-use crate::suite::Suite;
 
 #[derive(Serialize, Deserialize)]
 struct Unsaved {
@@ -28,11 +28,12 @@ struct Edit {
 
 #[derive(Default)]
 pub struct Recovery {
-    path: Option<PathBuf>,
+    /// The start of the name of every copy for these files. Each explorer has a copy of its own.
+    stem: Option<PathBuf>,
+    /// This explorer's copy, and the lock that tells others that it is still at work.
+    owned: Option<(PathBuf, File)>,
     /// One thread writes, so that copies land in order. `None` removes the copy.
     writer: Option<(Sender<Option<Unsaved>>, JoinHandle<()>)>,
-    /// Whether the copy is this explorer's. Another explorer's is left alone.
-    has_copy: bool,
     revision: u64,
 }
 
@@ -42,12 +43,14 @@ impl Edit {
     }
 }
 
-fn write(path: &Path, unsaved: &Unsaved) -> Option<()> {
+/// `None` if an explorer that is running has it.
+fn claim(path: PathBuf) -> Option<(PathBuf, File)> {
     let mut folder = std::fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
     folder.recursive(true).create(path.parent()?).ok()?;
-    files::write(path, &serde_json::to_string(unsaved).ok()?).ok()
+    let lock = File::create(path.with_extension("lock")).ok()?;
+    lock.try_lock().ok().map(|()| (path, lock))
 }
 
 impl Recovery {
@@ -57,19 +60,31 @@ impl Recovery {
             hash.write(std::path::absolute(&file.path).unwrap_or_default().as_os_str().as_encoded_bytes());
             hash.write_u8(file.is_followed.into());
         }
-        let path = folder.map(|folder| folder.join(format!("{:016x}.json", hash.finish())));
-        Self { path, writer: None, has_copy: false, revision: 0 }
+        let stem = folder.map(|folder| folder.join(format!("{:016x}", hash.finish())));
+        Self { stem, owned: None, writer: None, revision: 0 }
+    }
+
+    fn copies(&self) -> impl Iterator<Item = PathBuf> {
+        const MOST_EXPLORERS: usize = 16;
+        self.stem
+            .iter()
+            .flat_map(|stem| (0..MOST_EXPLORERS).map(|number| stem.with_extension(format!("{number}.json"))))
     }
 
     fn keep(&mut self, unsaved: Option<Unsaved>) {
-        let Some(path) = self.path.clone().filter(|_| self.has_copy || unsaved.is_some()) else { return };
-        self.has_copy = unsaved.is_some();
+        if self.owned.is_none() && unsaved.is_some() {
+            let free = self.copies().filter(|path| !path.exists()).find_map(claim);
+            self.owned = free;
+        }
+        let Some(path) = self.owned.as_ref().map(|(path, _)| path.clone()) else { return };
         let (sender, _) = self.writer.get_or_insert_with(|| {
             let (sender, copies) = mpsc::channel::<Option<Unsaved>>();
             let write_all = move || {
                 while let Ok(first) = copies.recv() {
                     match copies.try_iter().last().unwrap_or(first) {
-                        Some(unsaved) => write(&path, &unsaved),
+                        Some(unsaved) => {
+                            serde_json::to_string(&unsaved).ok().and_then(|it| files::write(&path, &it).ok())
+                        }
                         None => std::fs::remove_file(&path).ok(),
                     };
                 }
@@ -86,22 +101,29 @@ impl Drop for Recovery {
             drop(sender);
             let _ = thread.join();
         }
+        if let Some((path, _lock)) = self.owned.take().filter(|(path, _)| !path.exists()) {
+            let _ = std::fs::remove_file(path.with_extension("lock"));
+        }
     }
 }
 
 impl Explorer {
     pub(super) fn recover(&mut self) {
-        let copy = self.recovery.path.as_ref().and_then(|path| std::fs::read(path).ok());
-        let Some(unsaved) = copy.and_then(|copy| serde_json::from_slice::<Unsaved>(&copy).ok()) else { return };
+        let read = |owned: (PathBuf, File)| {
+            Some((serde_json::from_slice::<Unsaved>(&std::fs::read(&owned.0).ok()?).ok()?, owned))
+        };
+        let abandoned = self.recovery.copies().filter(|path| path.exists()).filter_map(claim).find_map(read);
+        let Some((unsaved, owned)) = abandoned else { return };
         let now = self.history.change("bring back unsaved work");
         // With the old `on_disk`, a save asks first if the file has changed since.
         if let Some(Edit { text, on_disk }) = unsaved.program {
             (now.source, self.store.program.on_disk) = (text.into(), on_disk);
         }
         if let Some(Edit { text, on_disk }) = unsaved.tests {
-            (now.suite, self.store.tests.on_disk) = (Suite::parse(&text, now.suite.format(), &*now.program), on_disk);
+            now.read_suite(&text);
+            self.store.tests.on_disk = on_disk;
         }
-        self.recovery.has_copy = true;
+        self.recovery.owned = Some(owned);
         self.say(Tone::Good, "Your unsaved work from last time is back. Ctrl-S saves it; u drops it.");
     }
 
@@ -117,6 +139,6 @@ impl Explorer {
     /// For a user who leaves without saving, and means it.
     pub fn discard_unsaved_work(&mut self) {
         self.recovery.keep(None);
-        self.recovery.path = None;
+        self.recovery.revision = self.history.revision;
     }
 }

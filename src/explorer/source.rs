@@ -7,7 +7,7 @@ use super::{Explorer, Listing, Tone};
 use crate::base::Cancel;
 use crate::coverage::Units;
 use crate::language::{Language, Program, Reading};
-use crate::suite::Suite;
+use crate::suite::{Entry, Waiver};
 
 pub type Building = Derived<(Same<str>, Reading), (Arc<Listing>, Option<Arc<dyn Program>>)>;
 
@@ -47,6 +47,11 @@ impl Explorer {
         let now = &self.history.now;
         let is_listed = Arc::ptr_eq(&now.source, &now.listing.text) && now.reading == now.listing.reading;
         let key = (!is_listed).then(|| (Same(now.source.clone()), now.reading.clone()));
+        // A compile cannot be cancelled, so the next waits for it.
+        self.building.poll();
+        if self.building.is_pending() {
+            return;
+        }
         if let Some((Same(source), reading)) = self.building.renew(key) {
             self.building.start(&self.bell, move |_| {
                 let compiled = reading.compile(&source);
@@ -56,14 +61,33 @@ impl Explorer {
         // A draft holds a line's position, and a test that was read against this program.
         let Some((listing, program)) = self.building.fresh().cloned().filter(|_| self.draft.is_none()) else { return };
         if let Some(program) = program {
-            if *listing.text != *self.history.now.program_source {
+            let now = &self.history.now;
+            if listing.text != now.program_source && now.suite_source == now.program_source {
                 self.pin_waivers();
             }
             let now = self.history.amend();
-            now.suite = Suite::parse(&now.suite.text(), now.suite.format(), &*program);
             (now.program, now.program_source) = (program, listing.text.clone());
+            now.read_suite(&now.suite.text());
         }
         self.history.amend().listing = listing;
+    }
+
+    /// Gives each waiver that has followed its unit through an edit the id that the unit has now.
+    pub(super) fn renumber_waivers(&mut self) {
+        self.refresh();
+        for slot in &self.analysis.live.slots {
+            for (line, unit) in &slot.waivers {
+                let (Entry::Waiver(waiver), Ok(unit), Some(tally)) = (&line.entry, unit, slot.tally()) else {
+                    continue;
+                };
+                let position = self.history.now.suite.lines().iter().position(|it| Arc::ptr_eq(it, line));
+                if let Some(position) = position.filter(|_| waiver.pin.is_some() && waiver.id != tally.units.id(*unit))
+                {
+                    let now = self.history.amend();
+                    now.suite.replace(position, &Waiver::spell(&tally.units, *unit, &waiver.reason), &*now.program);
+                }
+            }
+        }
     }
 
     fn pin_waivers(&mut self) {

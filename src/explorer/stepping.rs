@@ -1,17 +1,16 @@
-//! Stepping through the selected test's run, and flipping a branch of it. A step is a rerun with a smaller budget.
+//! Stepping through the selected test's run. A step is a rerun with a smaller budget.
 
 use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::jobs::{Derived, Job, Same};
+use super::jobs::{Derived, Same};
 use super::{Explorer, Spotlight, Tone};
-use crate::base::{Cancel, Value};
+use crate::base::Value;
 use crate::coverage::Units;
 use crate::graph::{Footprint, Graph, NodeId, Role, Trace, Way};
 use crate::language::model::Unfolding;
 use crate::language::{Budget, Input, Mode, Program, Run, Test};
-use crate::solver::{self, Answer};
 
 /// Symbolic values are worked out for this many steps of a run.
 pub const SYMBOLIC_STEPS: usize = 5_000;
@@ -62,7 +61,6 @@ pub struct Stepping {
     jumps: Vec<Jump>,
     replay: Derived<Same<Test>, Arc<Run>>,
     step: Derived<StepKey, Step>,
-    flip: Option<Job<Answer>>,
 }
 
 impl Stepping {
@@ -152,20 +150,6 @@ impl Jump {
     }
 }
 
-fn flipped(program: &dyn Program, input: &Input, mut path: Vec<NodeId>, cancel: &Cancel) -> Answer {
-    let graph = program.graph();
-    if !graph.is_program {
-        let distances = graph.distances_to(&graph.exits);
-        while let Some(&last) = path.last().filter(|&&last| distances[last] != Some(0)) {
-            match graph.successors(last).filter(|&next| distances[next].is_some()).min_by_key(|&next| distances[next]) {
-                Some(next) => path.push(next),
-                None => return Answer::Unknown("no final node lies that way".into()),
-            }
-        }
-    }
-    solver::follow(program, &path, Some(input), cancel)
-}
-
 impl Explorer {
     pub fn jump(&mut self, jump: Jump) {
         if self.selected_row().and_then(|row| row.test()).is_none() {
@@ -211,45 +195,9 @@ impl Explorer {
         }
     }
 
-    /// Asks for the nearest input that comes the same way to this decision, and then turns the other way.
-    pub fn flip(&mut self) {
-        self.wait(std::time::Duration::from_millis(250), |it| !it.analysis.stepping.is_pending());
-        let (program, it) = (self.program().clone(), &self.analysis.stepping);
-        let at_decision = it.step.fresh().filter(|step| program.graph().is_decision(step.node));
-        let (Some(step), Some(run), Some(test)) =
-            (at_decision, it.replay.fresh().cloned(), self.selected_row().and_then(|row| row.test()).cloned())
-        else {
-            return self.say(Tone::Plain, "Step to a decision first: B jumps to the next one.");
-        };
-        let ways = program.graph().successors(step.node).collect_vec();
-        let taken = ways.iter().position(|&way| Some(way) == step.next);
-        let (other, index) = (ways[taken.map_or(0, |taken| (taken + 1) % ways.len())], step.index);
-        if self.may_answer() {
-            self.analysis.stepping.flip = Some(Job::start(&self.bell, move |post| {
-                let path = run.trace.nodes().take(index + 1).chain([other]).collect();
-                post.send(flipped(&*program, &test.input, path, &post.cancel));
-            }));
-        }
-    }
-
-    pub fn is_flipping(&self) -> bool {
-        self.analysis.stepping.flip.is_some()
-    }
-
-    pub(super) fn cancel_flip(&mut self) -> bool {
-        self.analysis.stepping.flip.take().is_some()
-    }
-
-    pub(super) fn follow_flip(&mut self) {
-        let job = self.analysis.stepping.flip.as_mut().filter(|_| self.draft.is_none());
-        let Some(answer) = job.and_then(|job| job.take().pop()) else { return };
-        self.cancel_flip();
-        match answer {
-            Answer::Witness(input) => self.adopt_input(&input),
-            Answer::Infeasible(proof) => {
-                self.say(Tone::Plain, format!("No input comes this way and then turns: {}.", proof.reason));
-            }
-            Answer::Unknown(why) => self.say(Tone::Bad, format!("Found no input that turns here: {why}.")),
-        }
+    /// The step in view and its run, once both are up to date.
+    pub(super) fn settled_step(&mut self) -> Option<(&Step, Arc<Run>)> {
+        self.wait_briefly(|it| !it.analysis.stepping.is_pending());
+        self.analysis.stepping.step.fresh().zip(self.analysis.stepping.replay.fresh().cloned())
     }
 }

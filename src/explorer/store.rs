@@ -121,7 +121,7 @@ impl Explorer {
         if let Some(text) = self.store.tests.news() {
             if self.history.now.suite.text() == self.store.tests.saved {
                 let now = self.history.change("follow the tests on disk");
-                now.suite = Suite::parse(&text, now.suite.format(), &*now.program);
+                now.read_suite(&text);
                 self.say(Tone::Plain, format!("Read {} again.", self.store.tests.name()));
                 self.store.tests.agree(text);
             } else {
@@ -145,7 +145,7 @@ impl Explorer {
             self.store.program.agree(source);
         }
         if let Some(tests) = tests.filter(|text| is_new(&self.store.tests, text)) {
-            now.suite = Suite::parse(&tests, now.suite.format(), &*now.program);
+            now.read_suite(&tests);
             self.store.tests.agree(tests);
         }
         self.say(Tone::Plain, "Took what is on disk. u brings your version back.");
@@ -156,16 +156,22 @@ impl Explorer {
     pub fn save(&mut self, overwrite: bool) -> Result<(), SaveError> {
         // Waivers are pinned when an edit has been compiled, and the two files must agree.
         self.wait(Duration::MAX, |it| !it.building.is_pending());
+        self.wait_briefly(|it| it.slots().iter().all(|slot| slot.listed.is_some()));
+        self.renumber_waivers();
         let (source, tests) = (self.history.now.source.to_string(), self.history.now.suite.text());
         let saves_source = source != self.store.program.saved;
         let saves_tests = tests != self.store.tests.on_disk.as_deref().unwrap_or_default();
         let files = [(&mut self.store.program, source, saves_source), (&mut self.store.tests, tests, saves_tests)];
         let files: Vec<_> = files.into_iter().filter(|&(.., is_wanted)| is_wanted).collect();
+        let mut changed = Vec::new();
         for (file, text, _) in files.iter().filter(|_| !overwrite) {
             let there = files::read_if_present(&file.path)?;
             if there.is_some_and(|there| Some(&there) != file.on_disk.as_ref() && there != *text) {
-                return Err(SaveError::Changed(file.name()));
+                changed.push(file.name());
             }
+        }
+        if !changed.is_empty() {
+            return Err(SaveError::Changed(series(changed, "and")));
         }
         self.history.revision += 1;
         let mut written = Vec::new();

@@ -90,7 +90,7 @@ impl Explorer {
     /// Adds the input that the walked path or the hint shows, as a test.
     pub fn adopt(&mut self) {
         let is_known = |it: &Self| !it.analysis.walking.is_pending() && !it.analysis.hinting.is_pending();
-        self.wait(std::time::Duration::from_millis(250), is_known);
+        self.wait_briefly(is_known);
         match self.path_answer().or(self.hint_answer()).cloned() {
             Some(Answer::Witness(input)) if self.may_answer() => self.adopt_input(&input),
             Some(Answer::Witness(_)) => {}

@@ -232,7 +232,12 @@ impl<'a> Mutator<'a> {
         let mut letters = old.chars().take(LONGEST_LIST).collect_vec();
         let start = if self.random.bool() { letters.len() } else { self.random.usize(..=letters.len()) };
         let one = start.saturating_sub(1)..start;
-        match (self.random.u8(..12), neighbour) {
+        match (self.random.u8(..13), neighbour) {
+            (12, _) => {
+                let length = self.number(&Int::ONE, &Int::ZERO).abs().position(LONGEST_LIST).unwrap_or(LONGEST_LIST);
+                let piece = if self.random.bool() { self.piece() } else { old.into() };
+                return piece.chars().cycle().take(length).collect();
+            }
             (0 | 1, _) => return self.piece(),
             (2, Value::Text(other)) if other != old => return other.clone(),
             (3, _) => drop(letters.drain(one)),

@@ -139,13 +139,13 @@ pub(super) fn read(text: &str, program: &dyn Program) -> Suite {
                     .next();
                 match (cells.iter().find(|title| column(title, program).is_none()), twice) {
                     (Some(title), _) => {
-                        let guess = nearest(
-                            title,
-                            program.graph().variables.iter().map(String::as_str).chain(["expected", "comment"]),
-                        );
+                        let guess = nearest(title, program.graph().variables.iter().map(String::as_str));
                         bad(
                             format!("the column `{title}` is no variable of the program"),
-                            format!("did you mean `{}`? Remarks go under `comment`", guess.unwrap_or_default()),
+                            format!(
+                                "did you mean `{}`? Results go under `expected`, as in `output = [2]`, and remarks under `comment`",
+                                guess.unwrap_or_default()
+                            ),
                         )
                     }
                     (_, Some((_, title))) => bad(

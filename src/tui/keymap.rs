@@ -178,7 +178,7 @@ pub static SECTIONS: &[(&str, &[Binding])] = {
         ("", &[
             bind(Popups, &[("← h", Sideways(-1)), ("→ l", Sideways(1))], "sideways", ""),
             bind(Popups, &[("Enter", Accept)], "choose", ""),
-            bind(Popups, &[("d", Delete)], "delete the redundant tests", ""),
+            bind(Popups, &[("d", Delete)], "delete those that expect nothing", ""),
             bind(Popups, &[("a", Add)], "add", ""),
             bind(Popups, &[("Esc q Ctrl-C", Cancel)], "close", ""),
             bind(Prompt, &[("Enter", Accept)], "done", ""),
@@ -186,8 +186,8 @@ pub static SECTIONS: &[(&str, &[Binding])] = {
             bind(Leaving, &[("Ctrl-S", Save)], "save and leave", ""),
             bind(Leaving, &[("d", Discard)], "discard and leave", ""),
             bind(Leaving, &[("Esc Ctrl-C", Cancel)], "stay", ""),
-            bind(Overwriting, &[("Ctrl-W", Overwrite)], "overwrite it", ""),
-            bind(Overwriting, &[("r", Reload)], "read it instead", ""),
+            bind(Overwriting, &[("Ctrl-W", Overwrite)], "overwrite", ""),
+            bind(Overwriting, &[("r", Reload)], "take what is on disk", ""),
             bind(Overwriting, &[("Esc Ctrl-C", Cancel)], "cancel", ""),
         ]),
     ]

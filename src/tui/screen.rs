@@ -102,7 +102,7 @@ impl App {
         Some(match (&self.mode, &it.notice, it.fill_progress()) {
             (Mode::Leaving(_), ..) => (BAD, "There is unsaved work. Save it first?".into()),
             (Mode::Overwriting(Write::Save(_), name), ..) => {
-                (BAD, format!("{name} on disk has changed, or was not read. Overwrite it?"))
+                (BAD, format!("On disk, {name} changed or was not read. Overwrite?"))
             }
             (Mode::Overwriting(Write::Export(_), name), ..) => (BAD, format!("{name} is there already. Overwrite it?")),
             (_, Some((tone, text)), _) => (theme::of_tone(*tone), text.clone()),
@@ -193,7 +193,8 @@ impl App {
         let scopes = self.scopes();
         let key = |command| {
             let binding = keymap::binding(&scopes, command)?;
-            Some((if command == Command::NextPane(1) { "Tab".into() } else { binding.main_keys() }, binding.label))
+            let keys = if command == Command::NextPane(1) { "Tab".into() } else { binding.main_keys() };
+            Some((self.theme.spell_keys(&keys), binding.label))
         };
         let keys: Vec<_> = self.suggestions().into_iter().filter_map(key).collect();
         frame.render_widget(

@@ -81,8 +81,8 @@ pub fn edit_outside(name: &str, source: &str) -> io::Result<String> {
     let copy = folder.path().join(name);
     std::fs::write(&copy, source)?;
     match Command::new(program).args(arguments).arg(&copy).status() {
-        Ok(status) if status.success() => files::read(&copy).map_err(io::Error::other),
-        Ok(status) => Err(fault(format!("ended with {status}"))),
+        // Some editors end badly after a good save, and an edit that is not wanted can be undone.
+        Ok(_) => files::read(&copy).map_err(io::Error::other),
         Err(error) => Err(fault(format!("did not start ({error}); check $EDITOR"))),
     }
 }

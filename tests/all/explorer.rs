@@ -77,6 +77,7 @@ fn redundant_tests_are_shown_and_deleted() {
     let (_folder, mut it) = open("course", "X = 0\nX = 2\nX = -1\n", "all-decisions");
     it.sees("r", &["2 of 3 tests cover as much", "redundant    1  X = 0"]);
     it.sees("d", &["Deleted 1 test", "4 of 4 covered"]);
+    it.sees("aX = 5 => X = 0<Enter>rd", &["always stays", "X = 5"]);
 }
 
 #[test]
@@ -125,13 +126,50 @@ fn a_file_that_changed_on_disk_is_not_overwritten_without_asking() {
     let (folder, mut it) = open("course", "X = 1\n", "all-decisions");
     it.press("+");
     folder.write("p.tests", "X = 7\n");
-    it.sees("<C-s><C-s><Enter>", &["p.tests on disk has changed"]);
+    it.sees("<C-s><C-s><Enter>", &["On disk, p.tests changed"]);
     it.sees("r", &["X = 7"]);
     folder.write("p.tests", "X = 8\n");
     it.press("u<C-s>");
     assert_eq!(folder.read("p.tests"), "X = 8\n");
     it.press("<C-w>");
     assert_eq!(folder.read("p.tests"), "X = 2\n");
+}
+
+#[test]
+fn a_save_names_every_file_that_it_would_overwrite() {
+    let (folder, mut it) = open("skip\n", "()\n", "all-nodes");
+    it.press("d1e; skip<Esc>");
+    ["p.while", "p.tests"].into_iter().for_each(|name| folder.write(name, "# theirs\n"));
+    it.sees("<C-s>", &["p.while and p.tests changed"]);
+}
+
+#[test]
+fn a_second_explorer_leaves_the_first_ones_unsaved_work_alone() {
+    let (folder, mut first) = open("course", "", "all-decisions");
+    first.press("aX = 41<Enter>");
+    let mut second = Session::open(&folder.path("p.while"), "", |_| {});
+    second.sees("aX = 7<Enter>", &["1  X = 7"]);
+    second.press("qd");
+    drop((first, second));
+    Session::open(&folder.path("p.while"), "", |_| {}).sees("", &["X = 41", "is back"]);
+}
+
+#[test]
+fn a_waiver_is_for_the_program_that_it_came_with_and_is_saved_with_its_present_id() {
+    let (folder, mut it) = open("if x > 0 then y := 1 end\n", "x = 0\n", "all-nodes");
+    folder.write("p.while", "skip\nif x > 0 then y := 1 end\n");
+    folder.write("p.tests", "x = 0\nwaive all-nodes 2 \"new\"\n");
+    it.app.explorer.reload().unwrap();
+    it.sees("", &["w 2  waived", "3 of 3 feasible"]);
+    it.press("1e<Home>print 1; <Esc><C-s>");
+    assert_has(&folder.read("p.tests"), "waive all-nodes 3 \"new\"");
+}
+
+#[test]
+fn a_hint_names_and_selects_a_test_whose_way_can_work() {
+    let (_folder, mut it) = open("triangle", "a = 3, b = 3, c = 5\na = 3, b = 5, c = 3\na = 3, b = 4, c = 5\n", "mcdc");
+    it.sees("4/15.4=F<Enter>ii", &["Test 2 comes nearest", "that is b >= a + c"]);
+    assert_eq!(it.app.explorer.row, 1);
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn fill(program: &Arc<dyn Program>, criteria: impl IntoIterator<Item = Arc<Units
     let mut tallies = criteria.into_iter().map(Tally::new).collect_vec();
     let tests = solve(request(program, &tallies), &Cancel::default(), |event| {
         if let Event::Gap { target, unit, gap } = event {
-            tallies[target].settle(unit, Some(gap));
+            tallies[target].settle(unit, gap);
         }
     });
     for trace in tests.iter().map(|input| program.run(input, &Budget::steps(STEPS)).trace) {
@@ -57,7 +57,7 @@ fn no_input_covers_an_infeasible_unit() {
         let (mut tallies, mut proved) = (criteria.iter().cloned().map(Tally::new).collect_vec(), Vec::new());
         let tests = solve(request(&program, &tallies), &Cancel::default(), |event| {
             if let Event::Gap { target, unit, gap } = event {
-                tallies[target].settle(unit, Some(gap));
+                tallies[target].settle(unit, gap);
                 proved.extend(matches!(tallies[target].state(unit), State::Infeasible(_)).then_some((target, unit)));
             }
         });

@@ -34,7 +34,12 @@ pub fn read(text: &str, model: &Model) -> Parsed<Test> {
             }
             Rule::outcome => test.outcome = Some(pair.as_str().to_lowercase().replace([' ', '_'], "-")),
             Rule::expression => {
-                test.conditions.push((Scope::for_test(model).of_kind(pair, Kind::Condition)?, text[span].into()))
+                let said = &text[span.clone()];
+                if Int::parse(said).is_some() {
+                    let fault = Diagnostic::new(span, "an expectation says what has this value");
+                    return Err(fault.help(format!("write `output = [{said}]`, or a variable's name and `= {said}`")));
+                }
+                test.conditions.push((Scope::for_test(model).of_kind(pair, Kind::Condition)?, said.into()))
             }
             Rule::unexpected => {
                 return Err(Diagnostic::new(place_of(&pair), "this is not part of a test").help(example(model)));

@@ -167,7 +167,7 @@ impl World<'_> {
             ),
             Claim::Fails(node, hazard) => {
                 let hazard = &graph.node(*node).hazards[*hazard];
-                (format!("{} needs", at(*node)), format!("`{}` in {}", hazard.kind.fault(), hazard.text))
+                (format!("{} needs", at(*node)), format!("{} to fail ({})", hazard.text, hazard.kind.fault()))
             }
             Claim::Invariant(head, fact) => (format!("the loop at {}", at(*head)), fact.describe(model)),
             Claim::Ways(nodes) => match nodes.first() {
@@ -214,6 +214,9 @@ impl World<'_> {
             (a, b) => std::ptr::eq(*a, b),
         };
         let (lasts, others): (Vec<_>, Vec<_>) = claims.iter().copied().partition(is_last);
+        // That a decision must not fail goes without saying.
+        let is_implied = |claim: &&Claim| matches!((claim, claims[position]), (Claim::Survives(node), Claim::Condition(at, ..)) if *node == at.node);
+        let others = others.into_iter().filter(|claim| !is_implied(claim)).collect_vec();
         let (earlier, last) = (self.sentence(&others, false), self.sentence(&lasts, true));
 
         // What the last condition's variables went through, which the conditions alone do not show.

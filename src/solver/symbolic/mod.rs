@@ -16,6 +16,7 @@ mod samples;
 mod state;
 mod sweep;
 mod terms;
+mod translate;
 mod witness;
 
 use std::sync::Once;

@@ -22,7 +22,7 @@ impl Slot {
             Some(Ok(Figure { total: 0, .. })) => Span::styled("none", FAINT),
             Some(Ok(figure)) if self.is_behind() => Span::styled(format!("…/{}", figure.total), FAINT),
             Some(Ok(figure)) if figure.is_complete() => {
-                Span::styled(format!("✓{}/{}", figure.covered, figure.total), GOOD)
+                Span::styled(format!("✓ {}/{}", figure.covered, figure.total), GOOD)
             }
             Some(Ok(figure)) => Span::raw(format!("{}/{}", figure.covered, figure.total)),
             Some(Err(Refusal::NeedsProgram(_))) => Span::styled("n/a", FAINT),

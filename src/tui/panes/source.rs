@@ -201,7 +201,11 @@ impl App {
             lines.push(if editor.is_none() { with_names(it, listing, line) } else { line.1 });
         }
         frame.render_widget(Paragraph::new(margins), left);
+        let cut = lines.iter().map(|line| line.width() > columns.start + usize::from(code.width)).collect_vec();
         frame.render_widget(Paragraph::new(lines).scroll((0, columns.start as u16)), code);
+        for (row, _) in code.rows().zip(cut).filter(|&(row, is_cut)| is_cut && !row.is_empty()) {
+            frame.buffer_mut()[(row.right() - 1, row.y)].set_char('…');
+        }
         if let Some((line, column)) = cursor.filter(|(line, column)| window.contains(line) && columns.contains(column))
         {
             frame

@@ -21,7 +21,7 @@ const MARKS: [(&str, &str); 7] = [
     ("« X - 1 »", "While stepping: the value in terms of the inputs"),
 ];
 
-pub fn help(room: usize) -> Sheet {
+pub fn help(room: usize, theme: crate::tui::Theme) -> Sheet {
     const KEYS: usize = 16;
     let line = |keys: &str, help: &str| {
         let wrapped = textwrap::wrap(help, room.saturating_sub(KEYS + 1).max(10));
@@ -31,8 +31,9 @@ pub fn help(room: usize) -> Sheet {
             .collect_vec()
     };
     let sections = SECTIONS.iter().filter(|(title, _)| !title.is_empty());
-    let keys =
-        sections.map(|(title, all)| (*title, all.iter().flat_map(|it| line(&it.all_keys(), it.help)).collect_vec()));
+    let keys = sections.map(|(title, all)| {
+        (*title, all.iter().flat_map(|it| line(&theme.spell_keys(&it.all_keys()), it.help)).collect_vec())
+    });
     let marks = ("Marks", MARKS.iter().flat_map(|(marks, meaning)| line(marks, meaning)).collect_vec());
     let body = keys
         .chain([marks])

@@ -135,7 +135,7 @@ impl App {
         let Sheet { title, head, body: lines } = match opened.popup {
             Popup::Matrix => return matrix::draw(frame, body, it, opened),
             Popup::Order => return order::draw(frame, body, it, opened),
-            Popup::Help => lists::help(room),
+            Popup::Help => lists::help(room, self.theme),
             Popup::Subset => lists::subset(it, room),
             Popup::Sets => lists::sets(it),
             Popup::Export => lists::exports(it),

@@ -46,7 +46,10 @@ pub fn sheet(it: &Explorer, room: usize) -> Sheet {
             facts.note((1..).zip(conditions).take(40).map(|(number, text)| format!("({number}) {text}")).join("  "));
     }
     let mut head = facts.lines(room.min(100));
-    head.extend([Line::default(), Line::styled(format!("{}→   seen by", heads.concat()), STRONG)]);
+    head.extend([
+        Line::styled("T, F decide the outcome; t, f are masked; - is skipped", FAINT),
+        Line::styled(format!("{}→   seen by", heads.concat()), STRONG),
+    ]);
     let body = table.rows.iter().map(|row| {
         let cell = |(condition, (value, head)): (usize, (&Option<bool>, &String))| {
             let letter = Decision::letter(*value);
@@ -70,6 +73,6 @@ pub fn sheet(it: &Explorer, room: usize) -> Sheet {
     let more = Some(table.decision.way_count() - table.rows.len()).filter(|&more| more > 0);
     let more =
         more.map(|more| Line::raw(format!("and {} more rows; multiple-conditions lists them all", grouped(more))));
-    let key = [Line::default(), Line::styled("T, F decide the outcome; t, f are masked; - is skipped", FAINT)];
-    Sheet { title: format!("Truth table of node {}", node.name), head, body: body.chain(more).chain(key).collect() }
+
+    Sheet { title: format!("Truth table of node {}", node.name), head, body: body.chain(more).collect() }
 }
