@@ -17,12 +17,14 @@
 //! ```
 
 pub mod base;
+pub mod check;
 pub mod cli;
 pub mod coverage;
 pub mod draw;
 pub mod explorer;
 pub mod graph;
 pub mod language;
+pub mod mutants;
 pub mod report;
 pub mod samples;
 pub mod solver;

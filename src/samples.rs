@@ -6,11 +6,14 @@ pub struct Sample {
     /// The criterion that shows its point best.
     pub criterion: &'static str,
     pub teaches: &'static str,
+    /// Its tests file, until the user has one.
+    pub tests: &'static str,
 }
 
 macro_rules! samples {
-    ($($file:literal $criterion:literal $teaches:literal,)*) => {
-        &[$(Sample { file: $file, source: include_str!(concat!("../samples/", $file)), criterion: $criterion, teaches: $teaches }),*]
+    ($($file:literal $criterion:literal $teaches:literal $(with $tests:literal)?,)*) => {
+        &[$(Sample { file: $file, source: include_str!(concat!("../samples/", $file)), criterion: $criterion, teaches: $teaches,
+            tests: concat!($(include_str!(concat!("../samples/", $tests)))?) }),*]
     };
 }
 
@@ -34,6 +37,9 @@ pub const SAMPLES: &[Sample] = samples![
     "growth.while"         "all-decisions"   "A dead branch that no short unrolling shows",
     "ladder.while"         "all-decisions"   "Millions of paths, and only a few tests",
     "pythagoras.while"     "all-decisions"   "Non-linear conditions",
+    "median.while"         "all-decisions"   "100% coverage, and a fault that a property finds (P)" with "median.tests",
+    "faulty_sort.while"    "all-decisions"   "Two faults, and a metamorphic relation for each (P)" with "faulty_sort.tests",
+    "words.py"             "all-decisions"   "A property with a generator of your own (P)" with "words.tests",
     "classify.py"          "all-decisions"   "Python functions: proofs, search and exceptions",
     "account.py"           "all-decisions"   "A Python class and its methods",
     "turnstile.py"         "edge-pairs"      "A Python script that reads its input in a loop",

@@ -74,7 +74,7 @@ pub fn generators() {
     let (folder, mut sums, mut ratios, mut times) = (folder.path(), [0; 4], Vec::new(), Vec::new());
     let has_peers = output(folder, &["python3", "-c", "import crosshair, hypothesis"]).is_some();
     println!("{:21} {:>14} {:>14} {:>14}", "", "covlab", "CrossHair", "Hypothesis");
-    for sample in SAMPLES.iter().filter(|sample| sample.file.ends_with(".while")) {
+    for sample in SAMPLES.iter().filter(|sample| sample.file.ends_with(".while") && sample.tests.is_empty()) {
         let fill = || output(folder, &[COVLAB, "fill", sample.file, "--format", "json"]).unwrap();
         let (ours, report) = (median(7, fill), serde_json::from_str::<serde_json::Value>(&fill()).unwrap());
         let [edges, infeasible] =

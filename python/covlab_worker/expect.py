@@ -6,6 +6,8 @@ import functools
 from types import CodeType
 from typing import Any
 
+HELPERS = {"reverse": lambda items: items[::-1]}
+
 
 class Mistake(Exception):
     """The expectation itself cannot be evaluated."""
@@ -36,21 +38,26 @@ def brief(value: Any) -> str:
     return text if len(text) <= 200 else text[:200] + "…"
 
 
-def judge(expected: str, error: BaseException | None, module: dict[str, Any], *views: dict[str, Any]) -> str | None:
+def judge(
+    expected: str, is_condition: bool, error: BaseException | None, module: dict[str, Any], *views: dict[str, Any]
+) -> str | None:
     """Why the expectation fails, if it does. The views are the values now, at the start, and after a follow-up."""
     now, expected = views[0], expected.strip()
-    got = f"it raised {type(error).__name__}" if error else f"it returned {brief(now['result'])}"
+
+    def got() -> str:
+        return f"it raised {type(error).__name__}" if error else f"it returned {brief(now['result'])}"
+
     if expected.startswith("raises "):
         wanted = expected.split(maxsplit=1)[1].split(".")[-1]
         return (
             None
             if error and wanted in [kind.__name__ for kind in type(error).__mro__]
-            else f"expected {wanted}, but {got}"
+            else f"expected {wanted}, but {got()}"
         )
     if error:
-        return f"expected {expected}, but {got}"
+        return f"expected {expected}, but {got()}"
     code, names = compiled(expected)
-    known = {"reverse": lambda items: items[::-1]} | module
+    known = HELPERS | module
     others = {
         name: functools.partial(among, known | view) for name, view in zip(("old", "followup"), views[1:], strict=False)
     }
@@ -59,12 +66,44 @@ def judge(expected: str, error: BaseException | None, module: dict[str, Any], *v
     except Exception as fault:
         raise Mistake(f"{type(fault).__name__}: {fault}") from None
     # What names nothing of the run is a value, and anything else a condition.
-    if names.isdisjoint([*now, *others]) or not isinstance(value, bool) and names.isdisjoint(["result", "output"]):
+    is_value = (
+        names.isdisjoint([*now, *others]) or not isinstance(value, bool) and names.isdisjoint(["result", "output"])
+    )
+    if is_value and not is_condition:
         is_same = now["result"] == value and isinstance(value, bool) == isinstance(now["result"], bool)
-        return None if is_same else f"expected {brief(value)}, but {got}"
-    seen = ", ".join(f"{name} = {brief(now[name])}" for name in sorted(names) if name in now)
-    return None if value else f"expected {expected}, but {seen or 'it is false'}"
+        return None if is_same else f"expected {brief(value)}, but {got()}"
+    if value:
+        return None
+    seen = [f"{name} = {brief(now[name])}" for name in sorted(names) if name in now]
+    seen += [f"followup(result) = {brief(view['result'])}" for view in views[2:]]
+    return f"expected {expected}, but {', '.join(seen) or 'it is false'}"
 
 
 def among(values: dict[str, Any], text: str) -> Any:
     return eval(compiled(text)[0], values)
+
+
+def evaluate(text: str, values: dict[str, Any], seed: int) -> Any:
+    """A formula on the inputs, or a call of the user's own generator."""
+    import random
+
+    class Choices(random.Random):
+        """It makes the choices that covlab gives it, so that smaller choices give a simpler value."""
+
+        def __init__(self, choices: list[int]) -> None:
+            super().__init__(0)
+            self.given = iter(choices)
+
+        def random(self) -> float:
+            return next(self.given, 0) / (1 << 32)
+
+        def _randbelow(self, count: int) -> int:
+            return next(self.given, 0) * count >> 32
+
+    def permute(items: Any) -> Any:
+        shuffled = random.Random(seed).sample(list(items), len(items))
+        return "".join(shuffled) if isinstance(items, str) else type(items)(shuffled)
+
+    return eval(
+        compile(text.strip(), "<check>", "eval"), HELPERS | {"permute": permute, "covlab_choices": Choices} | values
+    )

@@ -3,6 +3,7 @@
 import array
 import builtins
 import collections
+import contextlib
 import io
 import os
 import signal
@@ -125,6 +126,27 @@ class Runner:
         module.__file__ = self.path
         return vars(module)
 
+    def imported(self) -> dict[str, Any]:
+        """What importing it prints is no part of a test's output."""
+        if self.module is None:
+            module = self.load(os.path.splitext(os.path.basename(self.path))[0])
+            with contextlib.redirect_stdout(Output()), contextlib.redirect_stderr(Output()):
+                exec(self.code, module)
+            self.module = module
+        return self.module
+
+    def values(self, given: dict[str, str]) -> dict[str, Any]:
+        module = {} if self.caller == TOP_LEVEL else self.imported()
+        return {name: eval(text, module) for name, text in given.items()}
+
+    def evaluate(self, request: dict[str, Any]) -> dict[str, Any]:
+        try:
+            values = self.values(request["arguments"] | request["extras"])
+            module = {} if self.caller == TOP_LEVEL else self.imported()
+            return {"value": encode(expect.evaluate(request["evaluate"], module | values, request["seed"]), [1 << 30])}
+        except BaseException as error:
+            return {"error": printable(f"{type(error).__name__}: {error}")[:500]}
+
     def target(self, module: dict[str, Any], arguments: dict[str, Any]) -> Any:
         *owners, name = self.caller.partition("@")[0].split(".")
         holder: Any = types.SimpleNamespace(**module) if owners else None
@@ -151,19 +173,16 @@ class Runner:
             sys.stdin = io.StringIO(eval(given.pop("stdin", '""')))
             if self.caller == TOP_LEVEL:
                 now, self.is_logging = self.load("__main__"), is_logged
-                now["result"] = None
+                now["result"], start = None, {"stdin": sys.stdin.getvalue()}
+                now["stdin"] = start["stdin"]
                 exec(self.code, now)
             else:
-                if self.module is None:
-                    module = self.load(os.path.splitext(os.path.basename(self.path))[0])
-                    exec(self.code, module)
-                    self.module, sys.stdout = module, Output()
-                    sys.stderr = self.output = sys.stdout
-                arguments = {name: eval(text, self.module) for name, text in given.items()}
-                function = self.target(self.module, arguments)
+                module = self.imported()
+                arguments = {name: eval(text, module) for name, text in given.items()}
+                function = self.target(module, arguments)
                 now, start, self.is_logging = (
                     now | arguments,
-                    expect.snapshot(arguments, self.request["expected"]),
+                    expect.snapshot(arguments, self.request.get("expected")),
                     is_logged,
                 )
                 now["result"] = finish(call(function, self.caller, arguments))
@@ -179,15 +198,22 @@ class Runner:
         if "random" in sys.modules:
             sys.modules["random"].seed(0)
         signal.setitimer(signal.ITIMER_REAL, TICK, TICK)
-        followup = [self.execute(request["followup"], False)[0]] if request["followup"] is not None else []
+        self.report(self.evaluate(request) if "evaluate" in request else self.test(request))
+
+    def test(self, request: dict[str, Any]) -> dict[str, Any]:
+        followups = [self.execute(given, False) for given in [request.get("followup")] if given is not None]
         now, start, error = self.execute(request["arguments"], True)
         shown = {name: it for name, it in now.items() if name != "result" or not error and self.caller != TOP_LEVEL}
         answer: dict[str, Any] = {"state": self.state(shown)}
         if error:
             answer["error"] = printable(f"{type(error).__name__}: {error}".removesuffix(": "))[:500]
-        if request["expected"] is not None:
+        if raised := next((raised for *_, raised in followups if raised), None):
+            answer["failure"] = f"the follow-up raised {type(raised).__name__}"
+        elif request.get("expected") is not None:
+            known = (self.module or {}) | (self.values(request.get("extras", {})) if not error else {})
+            views = [now, start, *(end for end, *_ in followups)]
             try:
-                answer["failure"] = expect.judge(request["expected"], error, self.module or {}, now, start, *followup)
+                answer["failure"] = expect.judge(request["expected"], "is_condition" in request, error, known, *views)
             except expect.Mistake as mistake:
                 answer["mistake"] = str(mistake)
-        self.report(answer)
+        return answer

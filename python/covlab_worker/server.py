@@ -19,6 +19,7 @@ from typing import Any
 
 from .confine import confine
 from .describe import describe, parse
+from .faults import changed, changes
 from .graph import Graph
 from .instrument import Instrumenter
 from .names import scopes
@@ -180,6 +181,10 @@ class Server:
                     write(self.answers, frame(describe(request["source"], request["path"], request["function"])))
                 case "read":
                     write(self.answers, frame({"arguments": read_test(request["given"], request["expected"])}))
+                case "changes":
+                    write(self.answers, frame({"changes": list(changes(request["source"], request["function"]))}))
+                case "changed":
+                    write(self.answers, frame(changed(request["source"], request["function"], *request["key"])))
                 case "run":
                     self.run(request, whole)
         except Fault as fault:

@@ -2,9 +2,12 @@
 
 import ast
 import math
+import re
 from typing import Any
 
 MOST_ITEMS = 10_000
+# It differs from run to run.
+ADDRESS = re.compile(" at 0x[0-9a-f]+")
 
 
 class Fault(Exception):
@@ -35,7 +38,7 @@ def encode(value: Any, room: list[int] | None = None) -> Any:
             return items if kind is list else {"tuple": items}
         has_text = any("__repr__" in vars(it) for it in kind.__mro__[:-1])
         fields = "" if has_text else ", ".join(f"{name}={item!r}" for name, item in vars(value).items())
-        return {"code": printable(repr(value) if has_text else f"<{kind.__name__} {fields}>")[:2_000]}
+        return {"code": ADDRESS.sub("", printable(repr(value) if has_text else f"<{kind.__name__} {fields}>")[:2_000])}
     except Exception:
         return {"code": f"<{kind.__name__}>"}
 

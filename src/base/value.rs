@@ -48,6 +48,18 @@ impl Value {
         }
     }
 
+    /// As Python's `if` has it.
+    pub fn is_false(&self) -> bool {
+        match self {
+            Value::Truth(truth) => !truth,
+            Value::Int(number) => *number == Int::ZERO,
+            Value::Float(text) => text.parse() == Ok(0.0),
+            Value::Text(text) => text.is_empty(),
+            Value::Call(..) | Value::Code(_) => false,
+            other => other.parts().is_empty(),
+        }
+    }
+
     pub fn is_literal(&self) -> bool {
         !matches!(self, Value::Call(..) | Value::Code(_)) && self.parts().into_iter().all(Value::is_literal)
     }

@@ -8,6 +8,7 @@ use clap::builder::RangedU64ValueParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::base::limits;
+use crate::check;
 use crate::coverage::{Criterion, Rules, Touring};
 use crate::language::python::Permission;
 
@@ -17,7 +18,9 @@ static LONG_VERSION: LazyLock<String> =
 /// Explore test coverage: source, control-flow graph, criteria and tests, side by side.
 #[derive(Parser)]
 #[command(version, long_version = LONG_VERSION.as_str(), args_conflicts_with_subcommands = true, max_term_width = 100)]
-#[command(after_help = "Exit status: 0 done; 1 an expectation or --fail-under was not met; 2 bad input or usage.")]
+#[command(
+    after_help = "Exit status: 0 done; 1 an expectation, a check or --fail-under was not met; 2 bad input or usage."
+)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -35,6 +38,10 @@ pub enum Command {
     Fill(Fill),
     /// Draw the control-flow graph, with what the tests cover
     Graph(Graph),
+    /// Try the properties and metamorphic relations of the tests file
+    Check(Check),
+    /// Show which small faults the tests would catch
+    Mutate(Mutate),
     /// List the criteria
     Criteria {
         #[arg(long, default_value = "text")]
@@ -177,6 +184,48 @@ pub struct Graph {
     /// In text, draw with ASCII only
     #[arg(long)]
     pub ascii: bool,
+}
+
+#[derive(Args)]
+pub struct Check {
+    #[command(flatten)]
+    pub subject: Subject,
+    #[command(flatten)]
+    pub criteria: Criteria,
+    /// The same seed gives the same trials
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Trials that a property must pass, and the most follow-ups of a relation
+    #[arg(long, value_name = "N", default_value_t = check::DEFAULT_TRIALS, value_parser = positive())]
+    pub trials: usize,
+    /// Rounds of follow-ups of a relation
+    #[arg(long, value_name = "N", default_value_t = check::DEFAULT_ROUNDS, value_parser = positive())]
+    pub rounds: usize,
+    /// The solver's time for each property; 0 leaves it out
+    #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = seconds)]
+    pub timeout: Duration,
+    #[arg(long, default_value = "text")]
+    pub format: ListFormat,
+}
+
+#[derive(Args)]
+pub struct Mutate {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// Add tests that kill the live mutants
+    #[arg(long)]
+    pub fill: bool,
+    /// Do that, and add them to the tests file
+    #[arg(long)]
+    pub write: bool,
+    /// Exit with 1 if less than this share is killed, of the mutants not proved equivalent
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    pub fail_under: Option<f64>,
+    /// Time for looking into the survivors; 0 leaves them unknown
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    pub timeout: Duration,
+    #[arg(long, default_value = "text")]
+    pub format: ListFormat,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

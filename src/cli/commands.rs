@@ -23,16 +23,16 @@ use crate::suite::{DEFAULT_SET, Suite, TestLine};
 type Outcome = Result<Status, Failure>;
 
 /// A program, its suite, and the report that is being made of them.
-struct Job<'a> {
+pub(super) struct Job<'a> {
     subject: &'a Subject,
-    source: Source,
-    suite: Suite,
-    report: Report,
+    pub source: Source,
+    pub suite: Suite,
+    pub report: Report,
     keeps_traces: bool,
 }
 
 impl<'a> Job<'a> {
-    fn open(subject: &'a Subject, may_be_new: bool) -> Result<Self, Failure> {
+    pub fn open(subject: &'a Subject, may_be_new: bool) -> Result<Self, Failure> {
         let source = load::source(&subject.program, &subject.tests)?;
         let suite = subject.tests.suite(&source, may_be_new)?;
         let (name, program) = (source.path.display().to_string(), source.program.clone());
@@ -43,7 +43,7 @@ impl<'a> Job<'a> {
         Ok(Self { subject, source, suite, report, keeps_traces: false })
     }
 
-    fn list(&mut self, criteria: &arguments::Criteria) -> Result<(), Failure> {
+    pub fn list(&mut self, criteria: &arguments::Criteria) -> Result<(), Failure> {
         let chosen = if criteria.chosen.is_empty() { &[Criterion::default()][..] } else { &criteria.chosen };
         for &criterion in chosen {
             let units = Units::list(self.source.program.graph(), criterion, criteria.rules(), &Cancel::default());
@@ -71,7 +71,14 @@ impl<'a> Job<'a> {
         self.report.add(Row { text: line.text.clone(), set, by_solver: line.by_solver, test, tested });
     }
 
-    fn run_all(&mut self) {
+    pub fn add_solvers(&mut self, inputs: &[Input]) {
+        let (program, set) = (self.source.program.clone(), self.subject.tests.set.as_deref().unwrap_or(DEFAULT_SET));
+        inputs
+            .iter()
+            .for_each(|input| self.run_one(&TestLine::new(&input.spell(program.graph()), true, &*program), set.into()));
+    }
+
+    pub fn run_all(&mut self) {
         let suite = self.suite.clone();
         suite
             .tests(self.subject.tests.set.as_deref())
@@ -104,7 +111,7 @@ impl<'a> Job<'a> {
     }
 
     /// Adds the tests that the file does not have yet: those from `-t`, and the last `new`.
-    fn save(&self, new: usize) -> Result<(), Failure> {
+    pub fn save(&self, new: usize) -> Result<(), Failure> {
         let (tests, program) = (&self.subject.tests, &*self.source.program);
         let (path, mut stored) = (tests.path(&self.source), tests.stored(&self.source, true)?);
         let known: Vec<_> = stored.tests(tests.set.as_deref()).filter_map(|(_, line)| line.test.clone().ok()).collect();
@@ -120,7 +127,7 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    fn status(&self) -> Status {
+    pub fn status(&self) -> Status {
         match self.report.failed_expectations() {
             0 => Status::Done,
             failed => {
@@ -193,11 +200,8 @@ pub fn fill(arguments::Fill { measure, write }: arguments::Fill, out: &mut dyn W
     let mut job = Job::open(&measure.subject, write)?;
     job.list(&measure.criteria)?;
     job.run_all();
-    let (program, inputs) = (job.source.program.clone(), job.solve(&measure.solver));
-    let set: Arc<str> = measure.subject.tests.set.as_deref().unwrap_or(DEFAULT_SET).into();
-    for input in &inputs {
-        job.run_one(&TestLine::new(&input.spell(program.graph()), true, &*program), set.clone());
-    }
+    let inputs = job.solve(&measure.solver);
+    job.add_solvers(&inputs);
     // The report comes first, so that a failed save does not lose what was found.
     let status = job.finish(&measure, inputs.len(), out)?;
     if write {

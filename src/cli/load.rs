@@ -73,7 +73,8 @@ impl Tests {
         let text = if self.file.is_some() && !may_be_new {
             files::read(&path)?
         } else {
-            files::read_if_present(&path)?.unwrap_or_default()
+            let built_in = source.sample.filter(|_| self.file.is_none()).map_or("", |sample| sample.tests);
+            files::read_if_present(&path)?.unwrap_or(built_in.into())
         };
         Ok(Suite::parse(&text, Format::of(&path), &*source.program))
     }

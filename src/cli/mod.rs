@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod explore;
 mod load;
+mod quality;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -69,6 +70,8 @@ pub fn main() -> ExitCode {
                 Command::Cover(arguments) => commands::cover(arguments, out),
                 Command::Fill(arguments) => commands::fill(arguments, out),
                 Command::Graph(arguments) => commands::graph(arguments, out),
+                Command::Check(arguments) => quality::check(arguments, out),
+                Command::Mutate(arguments) => quality::mutate(arguments, out),
                 Command::Criteria { format } => commands::criteria(format, out),
             };
             out.flush().map_err(Failure::from).and(status)

@@ -18,6 +18,8 @@ pub enum Study {
     Subset,
     Sets,
     TruthTable,
+    Checks,
+    Mutants,
 }
 
 pub struct SetFigures {

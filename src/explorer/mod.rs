@@ -15,6 +15,7 @@ mod insight;
 mod jobs;
 mod live;
 mod nudge;
+mod quality;
 mod recovery;
 mod rows;
 mod source;
@@ -97,6 +98,7 @@ struct Analysis {
     walking: walking::Walking,
     hinting: hints::Hinting,
     insight: insight::Insight,
+    quality: quality::Quality,
     lighting: spotlight::Lighting,
 }
 
@@ -117,6 +119,7 @@ pub struct Explorer {
     pub unit_filter: String,
     /// The view that is open over the panes, if it needs something worked out.
     pub study: Option<Study>,
+    scores_mutants: bool,
     history: History,
     draft: Option<editing::Draft>,
     building: source::Building,
@@ -143,6 +146,7 @@ impl Analysis {
             stepping: Default::default(),
             hinting: Default::default(),
             insight: Default::default(),
+            quality: Default::default(),
             lighting: Default::default(),
         }
     }
@@ -180,6 +184,7 @@ impl Explorer {
             number: 0,
             unit_filter: String::new(),
             study: None,
+            scores_mutants: false,
             draft: None,
             building: Default::default(),
             bell,
@@ -210,6 +215,8 @@ impl Explorer {
         self.follow_walk();
         self.follow_hint();
         self.follow_study();
+        self.follow_checks();
+        self.follow_mutants();
         self.follow_layout();
         self.follow_spotlight();
         self.follow_unsaved_work();
@@ -233,6 +240,7 @@ impl Explorer {
             || it.filling.is_pending()
             || it.walking.is_pending()
             || it.hinting.is_pending()
+            || it.quality.is_pending()
             || self.is_flipping())
     }
 
@@ -300,7 +308,7 @@ impl Explorer {
     /// Stops the innermost thing that is going on. Returns whether there was one.
     pub fn back_out(&mut self) -> bool {
         let shows_more = matches!(self.spotlight, Spotlight::Path | Spotlight::Hint | Spotlight::Variable);
-        if self.cancel_fill() || self.cancel_flip() || !shows_more && self.stop_stepping() {
+        if self.cancel_fill() || self.cancel_examining() || self.cancel_flip() || !shows_more && self.stop_stepping() {
             return true;
         }
         if shows_more {

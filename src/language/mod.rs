@@ -1,6 +1,7 @@
 //! Each language gives a graph and runs a test, behind one trait. Nothing here knows a criterion.
 
 mod bare;
+mod checkable;
 pub mod model;
 mod parameter;
 pub mod python;
@@ -11,6 +12,7 @@ mod while_lang;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use checkable::{Case, Change, Checkable, Formula, Judged, Purpose};
 pub use parameter::{Parameter, Type};
 pub use run::{Budget, Cause, Mode, Outcome, Record, Run};
 pub use test::{Input, Test, Verdict};
@@ -44,6 +46,11 @@ pub trait Program: Send + Sync {
     /// The values that the source names.
     fn constants(&self) -> Vec<Value> {
         Vec::new()
+    }
+
+    /// A bare graph is not.
+    fn checkable(&self) -> Option<&dyn Checkable> {
+        None
     }
 
     /// If the program is one of several in its file.

@@ -80,17 +80,12 @@ impl Test {
         let Some(model) = program.model() else { return Some(Verdict::Pass) };
         let start = model.start_values(&self.input);
         let output = Value::List(run.output.clone());
-        let evaluator = Evaluator { now: &run.state, start: &start, output: Some(&output) };
+        let evaluator = Evaluator { start: &start, output: Some(&output), ..Evaluator::on(&run.state) };
         let names = &model.graph.variables;
         for (condition, text) in &self.conditions {
             let problem = match evaluator.truth(condition) {
                 Ok(true) => continue,
-                Ok(false) => {
-                    let seen = condition.leaves().into_iter().unique().filter_map(|leaf| {
-                        Some(format!("{} = {}", leaf.show(names), evaluator.value(leaf).ok()?.brief()))
-                    });
-                    Some(seen.format(", ").to_string()).filter(|seen| !seen.is_empty()).unwrap_or("it is false".into())
-                }
+                Ok(false) => evaluator.evidence(condition, names),
                 Err(cause) => cause.describe(names),
             };
             return Some(Verdict::Fail(format!("expected {text}, but {problem}")));

@@ -11,7 +11,11 @@ use crate::language::{Input, Verdict};
 
 const VERSION: u32 = 1;
 
-fn value(it: &Value) -> Json {
+pub(super) fn inputs(input: &Input, graph: &crate::graph::Graph) -> Json {
+    Map::from_iter(input.values().iter().map(|(it, given)| (graph.variables[*it].clone(), value(given)))).into()
+}
+
+pub(super) fn value(it: &Value) -> Json {
     match it {
         Value::Int(number) => Json::Number(number.to_string().parse().expect("an integer is a JSON number")),
         Value::Truth(truth) => (*truth).into(),
@@ -50,9 +54,7 @@ impl Report {
         let names = |nodes: &mut dyn Iterator<Item = usize>| nodes.map(|node| graph.name(node)).collect::<Json>();
         let mut object = match &test.input {
             Input::Path(path) => json!({ "path": names(&mut path.iter().copied()) }),
-            Input::Values(values) => {
-                json!({ "inputs": Map::from_iter(values.iter().map(|(it, given)| (graph.variables[*it].clone(), value(given)))) })
-            }
+            given => json!({ "inputs": inputs(given, graph) }),
         };
         object["outcome"] = run.outcome.name().into();
         if let Some((node, cause)) = run.outcome.failure(graph) {
@@ -102,10 +104,13 @@ impl Report {
         })
     }
 
+    pub fn tests_json(&self) -> Json {
+        self.tests.iter().map(|row| self.test_json(row)).collect()
+    }
+
     /// With no criteria, there are only `version` and `tests`.
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let report =
-            json!({ "version": VERSION, "tests": self.tests.iter().map(|row| self.test_json(row)).collect::<Json>() });
+        let report = json!({ "version": VERSION, "tests": self.tests_json() });
         if self.criteria.is_empty() {
             return writeln!(out, "{report}");
         }

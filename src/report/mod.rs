@@ -1,14 +1,17 @@
 //! What a suite does on a program, and that written as text, JSON, CSV or HTML.
 
+mod checks;
 mod csv_table;
 mod html;
 mod json;
+mod mutants;
 mod pytest;
 mod tested;
 mod text;
 
 use std::sync::Arc;
 
+pub use mutants::{BY_COMPARISON, Score, Standing, mutants_json, write_mutants};
 pub use tested::Tested;
 pub use text::mark;
 

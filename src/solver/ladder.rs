@@ -18,6 +18,8 @@ use crate::language::model::Model;
 use crate::language::{Input, Outcome};
 
 pub const LANES: usize = 2;
+/// Examples are copied and run thousands of times, so one with a huge array is left out.
+const HEAVIEST_EXAMPLE: usize = 5_000;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Rung {
@@ -93,7 +95,14 @@ pub fn climb(judge: &Arc<Judge>, ledger: &mut Ledger) {
             break;
         }
         let busy = if matches!(rung, Rung::Search { .. }) { LANES } else { LANES.min(goals.len()) };
-        let examples: Arc<[Input]> = ledger.pool.iter().rev().take(256).map(|trial| trial.input.clone()).collect();
+        let examples: Arc<[Input]> = ledger
+            .pool
+            .iter()
+            .rev()
+            .filter(|trial| trial.weight() <= HEAVIEST_EXAMPLE)
+            .take(256)
+            .map(|trial| trial.input.clone())
+            .collect();
         for number in 0..busy {
             if number == lanes.len() {
                 lanes.push(Lane::start(number, judge.clone(), stop.clone(), sender.clone()));

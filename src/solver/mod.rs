@@ -3,6 +3,7 @@
 //! The interpreter is the judge: an input counts only for what a replay shows it to cover.
 
 mod by_shape;
+mod failures;
 mod graph_paths;
 mod judge;
 mod ladder;
@@ -17,6 +18,8 @@ mod symbolic;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use failures::{Failures, find_failures};
+pub use mutate::Mutator;
 pub use nearest::{TurnAway, turn_away};
 
 use crate::base::Cancel;

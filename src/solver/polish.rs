@@ -113,7 +113,7 @@ impl Shrinker<'_, '_> {
         let (trial, _) =
             self.judge.replay(input, &Budget { work: 100 * steps, mode: Mode::Trial, ..Budget::steps(steps) });
         let overhead = if self.judge.request.program.functions().is_some() { 20_000 } else { 50 };
-        self.steps_left = self.steps_left.saturating_sub(trial.steps + trial.meets.len() + overhead);
+        self.steps_left = self.steps_left.saturating_sub(trial.steps + trial.meets.len() + trial.weight() + overhead);
         let complete =
             trial.finished || !self.best.finished && (trial.steps < steps || steps == self.judge.request.max_steps);
         let accepted = complete && self.duty.iter().all(|goal| trial.meets.binary_search(goal).is_ok());

@@ -135,7 +135,8 @@ impl Search<'_, '_> {
         let budget = Budget { work: 10 * steps, records: Record::Margins, mode: Mode::Trial, ..Budget::steps(steps) };
         let (mut trial, run) = judge.replay(input, &budget);
         self.idle += 1;
-        self.steps_left = self.steps_left.saturating_sub(trial.steps + trial.meets.len() + 20 + run.state.len());
+        self.steps_left =
+            self.steps_left.saturating_sub(trial.steps + trial.meets.len() + trial.weight() / 4 + 20 + run.state.len());
         let is_news = self.desk.is_news(&trial);
         if self.learn(&trial.input, &run) || is_news {
             self.corpus.push(trial.input.clone());

@@ -63,19 +63,29 @@ pub(super) fn raw_lines(text: &str) -> impl Iterator<Item = &str> {
     text.split_inclusive(if text.contains('\n') { '\n' } else { '\r' })
 }
 
+fn is_check(heading: &str) -> bool {
+    heading
+        .split_whitespace()
+        .next()
+        .is_some_and(|kind| ["property", "relation"].contains(&kind.to_lowercase().as_str()))
+}
+
+/// A set, or a check, whose name starts with that of another function of the file is that function's.
+fn is_others(heading: &str, program: &dyn Program) -> bool {
+    let first = heading.split_whitespace().nth(usize::from(is_check(heading))).unwrap_or_default();
+    program.functions().is_some_and(|it| first != it.open && it.all.iter().any(|name| name == first))
+}
+
 pub(super) fn read_all(text: &str, program: &dyn Program) -> Vec<Arc<Line>> {
     let (mut set, mut holds_tests): (Arc<str>, _) = (DEFAULT_SET.into(), true);
-    // A set with the name of another function of the file is that function's.
-    let is_others =
-        |set: &str| program.functions().is_some_and(|it| set != it.open && it.all.iter().any(|name| name == set));
+
     let read = |raw: &str| {
         let body = body_of(raw);
         let said = &raw[body.clone()];
         let heading =
             said.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).filter(|_| !program.is_bracketed_test(said));
         if let Some(name) = heading.map(str::trim) {
-            let kind = name.split_whitespace().next().unwrap_or_default().to_lowercase();
-            (set, holds_tests) = (name.into(), kind != "property" && kind != "relation" && !is_others(name));
+            (set, holds_tests) = (name.into(), !is_check(name) && !is_others(name, program));
         }
         let plain = |entry| Line { raw: raw.into(), body: body.clone(), set: set.clone(), entry };
         Arc::new(match heading {
@@ -99,6 +109,16 @@ impl Line {
             None => Entry::Test(TestLine::new(said, comment == SOLVER_MARK.trim(), program)),
         };
         Line { raw: raw.into(), body, set: set.clone(), entry }
+    }
+
+    /// What it says, without its indentation and comment, and where in `raw` that starts.
+    pub fn said(&self) -> (usize, &str) {
+        (self.body.start, &self.raw[self.body.clone()])
+    }
+
+    /// Whether it belongs to a property or a relation of this program.
+    pub fn is_in_check(&self, program: &dyn Program) -> bool {
+        is_check(&self.set) && !is_others(&self.set, program)
     }
 
     /// What the editor shows of it.

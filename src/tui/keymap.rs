@@ -146,6 +146,8 @@ pub static SECTIONS: &[(&str, &[Binding])] = {
             bind(Panes, &[("t", Open(Popup::Truth))], "truth table", "The truth table of a decision, and what MC/DC needs"),
             bind(Panes, &[("v", Variable)], "variable", "Mark the next variable's definitions and uses"),
             bind(Panes, &[("S", Open(Popup::Sets))], "sets", "Compare the sets of tests, switch, or add one"),
+            bind(Panes, &[("P", Open(Popup::Checks))], "properties", "Try the properties and relations of the tests file"),
+            bind(Panes, &[("K", Open(Popup::Mutants))], "mutants", "The mutants, and which test kills each. There, f kills the rest"),
             bind(Panes, &[("Ctrl-X", Open(Popup::Export))], "export", "Export as HTML, SVG, DOT, text, CSV or pytest"),
         ]),
         ("Program and graph", &[
@@ -180,6 +182,8 @@ pub static SECTIONS: &[(&str, &[Binding])] = {
             bind(Popups, &[("Enter", Accept)], "choose", ""),
             bind(Popups, &[("d", Delete)], "delete those that expect nothing", ""),
             bind(Popups, &[("a", Add)], "add", ""),
+            bind(Popups, &[("A", Adopt)], "make it a test", ""),
+            bind(Popups, &[("f", Fill)], "kill the rest", ""),
             bind(Popups, &[("Esc q Ctrl-C", Cancel)], "close", ""),
             bind(Prompt, &[("Enter", Accept)], "done", ""),
             bind(Prompt, &[("Esc Ctrl-C", Cancel)], "cancel", ""),

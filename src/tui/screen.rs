@@ -1,7 +1,8 @@
 //! The whole frame: the headline, where the panes go, the notice and the key bar.
 
+use crate::report::Score;
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Clear;
@@ -37,6 +38,13 @@ impl App {
         self.areas.clear();
         for (pane, area) in self.arrange(body) {
             self.draw_pane(frame, pane, area);
+        }
+        if let Some((Ok((_, standings)), tests)) =
+            self.explorer.mutants().zip(self.area_of(Pane::Tests).outer(Margin::new(0, 1)).rows().next())
+        {
+            let score = Score::of(&standings);
+            let text = format!(" mutants {}/{} ", score.killed, score.total - score.equivalent);
+            frame.render_widget(Span::styled(text, STRONG.not_dim()).into_right_aligned_line(), tests);
         }
         self.draw_popup(frame, body);
         self.draw_notice(frame, body);
@@ -109,6 +117,9 @@ impl App {
             (_, _, Some((decided, total))) => {
                 let [full, _, empty] = meter([decided, 0], total, 16);
                 (PLAIN, format!("Solving {full}{empty} {} of {} decided. Esc stops.", grouped(decided), grouped(total)))
+            }
+            _ if it.is_examining() => {
+                (PLAIN, "Looking for tests that kill the mutants. Esc in the panes stops.".into())
             }
             _ if it.is_flipping() => (PLAIN, "Looking for an input that turns the other way. Esc stops.".into()),
             _ => return None,

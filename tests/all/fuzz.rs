@@ -59,6 +59,9 @@ fn reads_and_keeps(text: &str, format: Format, program: &dyn Program) {
     for test in suite.tests(None).flat_map(|(_, line)| &line.test) {
         program.run_test(test, &Budget::steps(100));
     }
+    for fault in covlab::check::read_sections(&suite, program).into_iter().filter_map(Result::err) {
+        assert!(fault.render("f", text).starts_with("error"));
+    }
     suite.add(None, "key = 1", false, program);
 }
 
@@ -86,7 +89,9 @@ fn graphs() {
 #[test]
 fn tests_files() {
     let text = "A = [1, 2], key = 2 => output = [1], sorted(old(A)) = A # c\n[set]\n(key -> -1; A: []) => rejected\n\
-        waive all-edges 4-5 \"why\"  # pin 00\n[0, 2, 3, 6]\n";
+        waive all-edges 4-5 \"why\"  # pin 00\n[0, 2, 3, 6]\n\
+        [relation r]\ngiven A = list(one_of(1, int(-2, 3)), 0, 4), k = 2\nassume key > k\nfollow A = map(A, item + k), key = 1\n\
+        check followup(output) = output\n";
     let programs = [sample("binary_search"), sample("one_loop")];
     fuzz(|_| text.into(), move |text| programs.iter().for_each(|it| reads_and_keeps(text, Format::Tests, &**it)));
 }

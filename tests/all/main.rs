@@ -3,12 +3,14 @@
 //! Random tests are seeded. `COVLAB_SCALE=100` runs a hundred times as many cases, and `COVLAB_SEED` runs others.
 
 mod cases;
+mod checks;
 mod command_line;
 mod criteria;
 mod drawing;
 mod explorer;
 mod fuzz;
 mod language;
+mod mutants;
 #[cfg(unix)]
 mod python;
 mod screens;

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
+
 use super::{Expr, Function};
 use crate::base::{Arithmetic, Int, Value, limits};
 use crate::graph::HazardKind;
@@ -13,6 +15,10 @@ pub struct Evaluator<'a> {
     /// What `old` sees.
     pub start: &'a [Option<Value>],
     pub output: Option<&'a Value>,
+    /// What `followup` sees.
+    pub followup: Option<&'a Evaluator<'a>>,
+    /// For `permute`.
+    pub seed: u64,
 }
 
 /// One arithmetic step, with the ways in which it fails.
@@ -33,7 +39,16 @@ const BAD_INDEX: Cause = Cause::Hazard(HazardKind::Index);
 
 impl<'a> Evaluator<'a> {
     pub fn on(values: &'a [Option<Value>]) -> Self {
-        Self { now: values, start: values, output: None }
+        Self { now: values, start: values, output: None, followup: None, seed: 0 }
+    }
+
+    /// The values that explain why `condition` came out as it did.
+    pub fn evidence(self, condition: &Expr, names: &[String]) -> String {
+        let leaves = condition.leaves().into_iter().unique();
+        let seen = leaves
+            .filter_map(|leaf| Some(format!("{} = {}", leaf.show(names), self.value(leaf).ok()?.brief())))
+            .join(", ");
+        if seen.is_empty() { "it is false".into() } else { seen }
     }
 
     pub fn truth(self, condition: &Expr) -> Result<bool, Cause> {
@@ -51,7 +66,12 @@ impl<'a> Evaluator<'a> {
             Expr::Truth(truth) => Value::Truth(*truth),
             Expr::Text(text) => Value::Text(text.clone()),
             Expr::Variable(variable) => {
-                return self.now[*variable].as_ref().map(Cow::Borrowed).ok_or(Cause::NoValue(*variable));
+                return self
+                    .now
+                    .get(*variable)
+                    .and_then(Option::as_ref)
+                    .map(Cow::Borrowed)
+                    .ok_or(Cause::NoValue(*variable));
             }
             Expr::Output => return Ok(self.output.map_or(Cow::Owned(Value::List(Vec::new())), Cow::Borrowed)),
             Expr::List(items) => {
@@ -75,6 +95,23 @@ impl<'a> Evaluator<'a> {
                     items.reverse()
                 }
                 Value::List(items)
+            }
+            Expr::Call(Function::Followup, argument) => return self.followup.copied().unwrap_or(self).value(argument),
+            Expr::Call(Function::Permute, array) => {
+                let mut items = self.value(array)?.items().to_vec();
+                fastrand::Rng::with_seed(self.seed).shuffle(&mut items);
+                Value::List(items)
+            }
+            Expr::Call(Function::Append, pair) => {
+                let [array, item] = [0, 1].map(|at| self.value(pair.operands()[at]));
+                Value::List([array?.items(), item?.items()].concat())
+            }
+            Expr::Call(Function::Map, pair) => {
+                let each = |item: &Value| {
+                    let now = [self.now, &[Some(item.clone())]].concat();
+                    Evaluator { now: &now, ..self }.value(pair.operands()[1]).map(Cow::into_owned)
+                };
+                Value::List(self.value(pair.operands()[0])?.items().iter().map(each).collect::<Result<_, _>>()?)
             }
             Expr::Call(Function::Abs, operand) => Value::Int(self.int(operand)?.abs()),
             Expr::Call(Function::Min, items) => self.value(items)?.items().iter().min().ok_or(BAD_INDEX)?.clone(),

@@ -30,6 +30,11 @@ pub enum Function {
     Sorted,
     Reverse,
     Sum,
+    Followup,
+    Permute,
+    /// These two take a list of their two arguments. In the second of `map`, the last variable is the item.
+    Append,
+    Map,
     Abs,
     /// These two take a list.
     Min,
@@ -39,12 +44,26 @@ pub enum Function {
 }
 
 impl Function {
-    pub const ALL: [Function; 6] = [Self::Len, Self::Zeros, Self::Old, Self::Sorted, Self::Reverse, Self::Sum];
+    pub const ALL: [Function; 10] = [
+        Self::Len,
+        Self::Zeros,
+        Self::Old,
+        Self::Sorted,
+        Self::Reverse,
+        Self::Sum,
+        Self::Followup,
+        Self::Permute,
+        Self::Append,
+        Self::Map,
+    ];
 
     pub const OF_PYTHON: [Function; 5] = [Self::Len, Self::Abs, Self::Min, Self::Max, Self::Int];
 
     pub fn name(self) -> &'static str {
-        ["len", "zeros", "old", "sorted", "reverse", "sum", "abs", "min", "max", "int"][self as usize]
+        [
+            "len", "zeros", "old", "sorted", "reverse", "sum", "followup", "permute", "append", "map", "abs", "min",
+            "max", "int",
+        ][self as usize]
     }
 }
 
@@ -141,7 +160,7 @@ impl Expr {
     /// The parts whose values explain this one's: names, `output`, and `old(...)`.
     pub fn leaves(&self) -> Vec<&Expr> {
         match self {
-            Expr::Variable(_) | Expr::Output | Expr::Call(Function::Old, _) => vec![self],
+            Expr::Variable(_) | Expr::Output | Expr::Call(Function::Old | Function::Followup, _) => vec![self],
             _ => self.operands().into_iter().flat_map(Expr::leaves).collect(),
         }
     }

@@ -5,9 +5,11 @@ mod code;
 mod conjunction;
 mod evaluate;
 mod expr;
+mod faults;
 mod machine;
 mod show;
 mod unfold;
+mod unparse;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,6 +18,7 @@ pub use code::Code;
 pub use evaluate::Evaluator;
 pub use expr::{Expr, Function};
 pub use unfold::Unfolding;
+pub use unparse::Replica;
 
 use super::Input;
 use crate::base::Value;

@@ -1,5 +1,6 @@
 //! Python: real CPython reads, instruments and runs the code, in worker processes.
 
+mod checking;
 mod description;
 mod log;
 mod model;
@@ -110,11 +111,11 @@ impl Python {
         Json::Object(input.values().iter().map(spelled).collect())
     }
 
-    /// The run, and the worker's whole answer.
-    fn execute(&self, input: &Input, expected: Option<&str>, followup: Option<&Input>, budget: &Budget) -> (Run, Json) {
+    /// The run, and the worker's whole answer. The fields of `more` go into the request.
+    fn execute(&self, input: &Input, more: Json, budget: &Budget) -> (Run, Json) {
         let seconds = limits::PYTHON_SECONDS
             * (budget.steps as f64 / limits::STEPS as f64).max(if budget.mode == Mode::Trial { 0.1 } else { 1.0 });
-        let request = json!({
+        let mut request = json!({
             "ask": "run",
             "source": self.source,
             "path": self.path.to_string_lossy(),
@@ -122,14 +123,14 @@ impl Python {
             "caller": self.description.caller,
             "variables": self.graph.variables,
             "arguments": self.arguments(input),
-            "followup": followup.map(|input| self.arguments(input)),
-            "expected": expected,
+
             "steps": budget.steps,
             "seconds": seconds,
             "probes": budget.records == Record::Margins,
             "shares": budget.mode == Mode::Trial,
             "pauses": budget.mode == Mode::Pause,
         });
+        more.as_object().into_iter().flatten().for_each(|(key, value)| request[key] = value.clone());
         let (answer, logs) = worker::ask(&self.settings, &request, &budget.cancel)
             .unwrap_or_else(|fault| (json!({ "error": fault.message }), Vec::new()));
         (self.decoder.run(&answer, &logs, budget), answer)
@@ -172,12 +173,12 @@ impl Program for Python {
     }
 
     fn run(&self, input: &Input, budget: &Budget) -> Run {
-        self.execute(input, None, None, budget).0
+        self.execute(input, Json::Null, budget).0
     }
 
     fn run_test(&self, test: &Test, budget: &Budget) -> (Run, Option<Verdict>) {
         let expected = test.outcome.as_deref().filter(|it| !Outcome::NAMES.contains(it));
-        let (run, answer) = self.execute(&test.input, expected, None, budget);
+        let (run, answer) = self.execute(&test.input, json!({ "expected": expected }), budget);
         let verdict = expected.map(|expected| match (answer.get("failure"), answer["mistake"].as_str()) {
             (_, Some(mistake)) => Verdict::Fail(format!("`{expected}` cannot be evaluated: {mistake}")),
             (Some(Json::String(why)), _) => Verdict::Fail(why.clone()),
@@ -190,6 +191,10 @@ impl Program for Python {
 
     fn model(&self) -> Option<&Model> {
         self.model.as_ref()
+    }
+
+    fn checkable(&self) -> Option<&dyn super::Checkable> {
+        Some(self)
     }
 
     fn constants(&self) -> Vec<Value> {

@@ -17,8 +17,7 @@ macro_rules! modules {
 }
 
 /// Each comes after those that it imports.
-const MODULES: &[(&str, &str)] =
-    modules!("names" "graph" "instrument" "values" "lower" "describe" "probe" "expect" "confine" "runner" "server");
+const MODULES: &[(&str, &str)] = modules!("names" "graph" "instrument" "values" "lower" "describe" "faults" "probe" "expect" "confine" "runner" "server");
 const START: &str = include_str!("../../../python/start.py");
 const MOST_IDLE: usize = 6;
 

@@ -91,6 +91,8 @@ fn stray(pair: &Pair) -> Diagnostic {
         ("\u{fffd}" | "\0", _) => {
             Diagnostic::new(span_of(pair), "this is not UTF-8 text").help("save the file as UTF-8")
         }
+        (":", _) => fault
+            .help("WHILE has no colons: write `if c then ... end` and `while c do ... end`. Python goes in a .py file"),
         ("then" | "do", _) => fault.help("`then` follows the condition of an `if`, and `do` that of a `while`"),
         ("for" | "repeat" | "until" | "break" | "continue", _) => {
             fault.help("the only loop is `while condition do ... end`")

@@ -226,18 +226,41 @@ impl Scope<'_> {
     fn call(&mut self, call: Pair, depth: usize) -> Parsed<(Expr, Kind)> {
         let mut parts = call.into_inner();
         let (name, argument) = parts.next().zip(parts.next()).expect("a call has a name and an argument");
-        let known = &Function::ALL[..if self.is_test() { Function::ALL.len() } else { 2 }];
+        let known = &Function::ALL[..if self.is_formula() {
+            Function::ALL.len()
+        } else if self.is_test() {
+            6
+        } else {
+            2
+        }];
         let Some(&function) = known.iter().find(|function| function.name().eq_ignore_ascii_case(name.as_str())) else {
             let fault = Diagnostic::new(span_of(&name), format!("there is no function `{}`", name.as_str()));
             return Err(
                 fault.help(format!("there are {}", series(known.iter().map(|it| format!("`{}`", it.name())), "and")))
             );
         };
-        let argument = self.bracketed(argument, ")", depth)?.remove(0);
+        let (place, wanted) =
+            (span_of(&argument), 1 + usize::from(matches!(function, Function::Append | Function::Map)));
+        let was_mapping = self.is_mapping;
+        self.is_mapping |= function == Function::Map;
+        let mut arguments = self.bracketed(argument, ")", depth)?;
+        self.is_mapping = was_mapping;
+        if arguments.len() != wanted {
+            let fault = Diagnostic::new(
+                place,
+                format!("`{}` takes {}", function.name(), crate::base::text::count(wanted, "argument")),
+            );
+            return Err(if wanted == 2 { fault.help("write `append(A, 1)` or `map(A, item + 1)`") } else { fault });
+        }
+        let argument = arguments.remove(0);
+        if let Some(second) = arguments.pop() {
+            let pair = vec![self.expect(argument, Kind::Array)?, self.expect(second, Kind::Integer)?];
+            return Ok((Expr::List(pair).call(function), Kind::Array));
+        }
         let (takes, gives) = match function {
             Function::Len | Function::Sum => (Kind::Array, Kind::Integer),
             Function::Zeros => (Kind::Integer, Kind::Array),
-            Function::Sorted | Function::Reverse => (Kind::Array, Kind::Array),
+            Function::Sorted | Function::Reverse | Function::Permute => (Kind::Array, Kind::Array),
             _ => (argument.kind, argument.kind),
         };
         Ok((self.expect(argument, takes)?.call(function), gives))

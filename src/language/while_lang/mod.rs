@@ -1,5 +1,6 @@
 //! WHILE: from text to a model, and its tests.
 
+mod checking;
 mod clauses;
 mod expressions;
 mod lower;
@@ -68,6 +69,10 @@ impl Program for While {
 
     fn parameters(&self) -> Option<&[Parameter]> {
         Some(&self.parameters)
+    }
+
+    fn checkable(&self) -> Option<&dyn super::Checkable> {
+        Some(self)
     }
 
     fn constants(&self) -> Vec<Value> {

@@ -12,6 +12,12 @@ use crate::language::model::{Model, Variable};
 #[derive(Default)]
 pub struct Scope<'a> {
     model: Option<&'a Model>,
+    /// In a property or a relation: the names that are given but are not inputs.
+    extras: Option<&'a [String]>,
+    /// Before a run, a name that is read stands for its whole list.
+    pub reads_are_lists: bool,
+    /// Inside `map`, `item` is a name too.
+    pub is_mapping: bool,
     names: Vec<String>,
     ids: FxHashMap<String, VarId>,
     /// Where each name was first used as an integer, and as an array.
@@ -48,6 +54,14 @@ impl<'a> Scope<'a> {
         Self { model: Some(model), ..Self::default() }
     }
 
+    pub fn for_formula(model: &'a Model, extras: &'a [String]) -> Self {
+        Self { extras: Some(extras), ..Self::for_test(model) }
+    }
+
+    pub fn is_formula(&self) -> bool {
+        self.extras.is_some()
+    }
+
     pub fn is_test(&self) -> bool {
         self.model.is_some()
     }
@@ -59,7 +73,13 @@ impl<'a> Scope<'a> {
     /// The variable, and in a test whether it is an array.
     pub fn variable(&mut self, word: &str, span: Span) -> Parsed<(VarId, Option<bool>)> {
         if let Some(model) = self.model {
-            return variable_of(model, word, span).map(|variable| (variable, Some(model.variables[variable].is_array)));
+            let extras = self.extras.unwrap_or_default();
+            let item = (self.is_mapping && word == "item").then_some(extras.len());
+            if let Some(extra) = item.or(extras.iter().position(|name| name == word)) {
+                return Ok((model.variables.len() + extra, Some(false)));
+            }
+            let is_list = |it: Variable| it.is_array || it.is_read && self.reads_are_lists;
+            return variable_of(model, word, span).map(|variable| (variable, Some(is_list(model.variables[variable]))));
         }
         if let Some(&known) = self.ids.get(word) {
             return Ok((known, None));

@@ -3,6 +3,7 @@
 mod lists;
 mod matrix;
 mod order;
+mod quality;
 mod truth;
 
 use ratatui::Frame;
@@ -16,6 +17,7 @@ use super::keymap::Command;
 use super::panes::{border, selected, with_more};
 use super::scroll::{Scroll, moved};
 use crate::explorer::{Explorer, Export, Study, Tone};
+use crate::mutants::Mutants;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Popup {
@@ -27,6 +29,8 @@ pub enum Popup {
     Sets,
     Export,
     Functions,
+    Checks,
+    Mutants,
 }
 
 pub struct Opened {
@@ -49,6 +53,8 @@ impl Popup {
         match self {
             Popup::Subset => Some(Study::Subset),
             Popup::Sets => Some(Study::Sets),
+            Popup::Checks => Some(Study::Checks),
+            Popup::Mutants => Some(Study::Mutants),
             Popup::Truth => Some(Study::TruthTable),
             _ => None,
         }
@@ -57,6 +63,8 @@ impl Popup {
     pub fn suggestions(self) -> Vec<Command> {
         let own: &[Command] = match self {
             Popup::Help => &[],
+            Popup::Checks => &[Command::Adopt],
+            Popup::Mutants => &[Command::Fill, Command::Accept, Command::Add],
             Popup::Matrix | Popup::Order => &[Command::Sideways(1)],
             Popup::Truth => &[Command::Sideways(1), Command::Add],
             Popup::Subset => &[Command::Delete],
@@ -117,6 +125,26 @@ impl App {
             (Popup::Functions, Command::Accept) => {
                 return functions(it).get(opened.cursor).into_iter().for_each(|name| it.open_function(name));
             }
+            (Popup::Checks, Command::Move(by)) => {
+                opened.cursor = moved(opened.cursor, by, it.findings().map_or(0, <[_]>::len))
+            }
+            (Popup::Checks, Command::Adopt | Command::Accept) if it.adopt_counterexample(opened.cursor) => return,
+            (Popup::Mutants, Command::Fill) => it.kill_mutants(),
+            (Popup::Mutants, Command::Move(by)) => {
+                opened.cursor =
+                    moved(opened.cursor, by, it.mutants().into_iter().flatten().map(|(_, all)| all.len()).sum());
+            }
+            (Popup::Mutants, Command::Accept) => {
+                let shown = |(mutants, all): (&Mutants, Vec<_>)| {
+                    Some(mutants.all[*quality::mutant_order(&all).get(opened.cursor)?].change.node)
+                };
+                return it
+                    .mutants()
+                    .and_then(Result::ok)
+                    .and_then(shown)
+                    .into_iter()
+                    .for_each(|node| it.select_node(node));
+            }
             (Popup::Subset, Command::Delete) => return it.delete_redundant(),
             (Popup::Matrix, Command::Move(by)) => it.select_unit(moved(it.unit_position(), by, it.unit_count())),
             (Popup::Matrix, Command::Sideways(by)) => it.select_row(moved(it.row, by, it.rows.len())),
@@ -144,13 +172,18 @@ impl App {
                 head: Vec::new(),
                 body: functions(it).into_iter().map(Line::raw).collect(),
             },
+            Popup::Checks => quality::checks(it, opened.cursor, room),
+            Popup::Mutants => quality::mutants(it, opened.cursor, room),
             Popup::Truth => truth::sheet(it, room),
         };
         let width = head.iter().chain(&lines).map(Line::width).max().unwrap_or(0).max(title.len() + 2);
         let (outer, inner) = place(frame, body, width, head.len() + lines.len());
-        let head_height = Constraint::Length((head.len() as u16).min(inner.height * 2 / 3));
+        let head_height =
+            Constraint::Length((head.len() as u16).min(inner.height.saturating_sub(lines.len().min(5) as u16)));
         let [top, list] = Layout::vertical([head_height, Constraint::Fill(1)]).areas(inner);
-        let cursor = matches!(opened.popup, Popup::Sets | Popup::Export | Popup::Functions).then_some(opened.cursor);
+        let cursor =
+            matches!(opened.popup, Popup::Sets | Popup::Export | Popup::Functions | Popup::Checks | Popup::Mutants)
+                .then_some(opened.cursor);
         let window = opened.rows.window(cursor, lines.len(), list.height.into());
         let shown = window.clone().map(|at| selected(lines[at].clone(), cursor == Some(at), true, list.width));
         frame.render_widget(with_more(border(title, true), &window, lines.len()), outer);

@@ -1,0 +1,72 @@
+//! What properties, relations and mutants need of a language.
+
+use std::sync::Arc;
+
+use super::model::Expr;
+use super::{Budget, Input, Program, Run};
+use crate::base::{Diagnostic, Value};
+use crate::graph::NodeId;
+
+/// An expression of a property or a relation.
+#[derive(Clone, Debug)]
+pub struct Formula {
+    pub text: String,
+    /// For a language that has a model. The extra names are the variables after the program's, and then comes `item`.
+    pub expr: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// A condition on the inputs.
+    Assume,
+    /// A condition on the end of a run.
+    Check,
+    /// A value for this variable.
+    Follow(usize),
+}
+
+/// What a formula is evaluated on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Case {
+    pub input: Input,
+    /// The values of the names that are given but are not inputs.
+    pub extras: Vec<(String, Value)>,
+    /// For `permute`.
+    pub seed: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Judged {
+    Holds,
+    Broken(String),
+    /// The formula itself cannot be evaluated.
+    Mistake(String),
+    Rejected,
+    OutOfSteps,
+}
+
+/// One small fault.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Deserialize)]
+pub struct Change {
+    pub node: NodeId,
+    pub operator: String,
+    /// What the node says with the fault in it.
+    pub text: String,
+    /// For the language's own use.
+    pub key: usize,
+}
+
+pub trait Checkable {
+    fn read_formula(&self, text: &str, purpose: Purpose, extras: &[String]) -> Result<Formula, Diagnostic>;
+
+    /// On the inputs.
+    fn evaluate(&self, formula: &Formula, case: &Case) -> Result<Value, String>;
+
+    /// Runs the case, and the follow-up if there is one. Returns the case's run.
+    fn check(&self, formula: &Formula, case: &Case, followup: Option<&Input>, budget: &Budget) -> (Run, Judged);
+
+    fn changes(&self) -> Vec<Change>;
+
+    /// The program with the fault in it. It takes the same tests.
+    fn changed(&self, change: &Change) -> Result<Arc<dyn Program>, Diagnostic>;
+}

@@ -1,0 +1,73 @@
+//! Properties, relations and mutants of a Python function.
+
+use std::sync::Arc;
+
+use serde_json::{Value as Json, json};
+
+use super::{Python, ask, wire};
+use crate::base::{Diagnostic, Value};
+use crate::language::{Budget, Case, Change, Checkable, Formula, Input, Judged, Mode, Outcome, Program, Purpose, Run};
+
+fn extras(case: &Case) -> Json {
+    Json::Object(case.extras.iter().map(|(name, value)| (name.clone(), value.to_string().into())).collect())
+}
+
+impl Python {
+    fn about_source(&self, question: &str, more: Json) -> Result<Json, Diagnostic> {
+        let request =
+            json!({ "ask": question, "source": self.source, "function": self.description.function, "key": more });
+        ask(&self.settings, &request, &self.source)
+    }
+}
+
+impl Checkable for Python {
+    fn read_formula(&self, text: &str, _: Purpose, _: &[String]) -> Result<Formula, Diagnostic> {
+        let answer =
+            ask(&self.settings, &json!({ "ask": "read", "given": "", "expected": text }), &format!("=>{text}"));
+        answer
+            .map(|_| Formula { text: text.into(), expr: None })
+            .map_err(|fault| Diagnostic { span: 0..text.len(), ..fault })
+    }
+
+    fn evaluate(&self, formula: &Formula, case: &Case) -> Result<Value, String> {
+        let more = json!({ "evaluate": formula.text, "extras": extras(case), "seed": case.seed });
+        let (run, answer) = self.execute(&case.input, more, &Budget { mode: Mode::Trial, ..Budget::default() });
+        answer
+            .get("value")
+            .map(wire::value)
+            .ok_or_else(|| run.outcome.failure(&self.graph).map_or("it does not end".into(), |(_, why)| why))
+    }
+
+    fn check(&self, formula: &Formula, case: &Case, followup: Option<&Input>, budget: &Budget) -> (Run, Judged) {
+        let followup = followup.map(|input| self.arguments(input));
+        let more =
+            json!({ "expected": formula.text, "is_condition": true, "followup": followup, "extras": extras(case) });
+        let (run, answer) = self.execute(&case.input, more, budget);
+        let judged = match (answer["mistake"].as_str(), answer.get("failure")) {
+            _ if run.outcome == Outcome::OutOfSteps => Judged::OutOfSteps,
+            (Some(mistake), _) => Judged::Mistake(mistake.into()),
+            // The function was never entered, so the fault is in the file or the arguments.
+            _ if run.trace.steps == 0
+                && run.outcome != Outcome::Finished
+                && self.description.function == self.description.caller =>
+            {
+                Judged::Mistake(run.outcome.describe(&self.graph))
+            }
+            (_, Some(Json::Null)) => Judged::Holds,
+            (_, Some(Json::String(why))) => Judged::Broken(why.clone()),
+            _ => Judged::Broken(run.outcome.describe(&self.graph)),
+        };
+        (run, judged)
+    }
+
+    fn changes(&self) -> Vec<Change> {
+        let answer = self.about_source("changes", Json::Null).ok();
+        answer.and_then(|mut it| serde_json::from_value(it["changes"].take()).ok()).unwrap_or_default()
+    }
+
+    fn changed(&self, change: &Change) -> Result<Arc<dyn Program>, Diagnostic> {
+        let answer = self.about_source("changed", json!([change.node, change.key]))?;
+        let [source, function] = ["source", "function"].map(|key| answer[key].as_str().unwrap_or_default());
+        Ok(Arc::new(super::compile(source, self.path.clone(), Some(function), &self.settings)?))
+    }
+}

@@ -1,0 +1,133 @@
+//! Properties, relations and mutants of a WHILE program.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::expressions::Kind;
+use super::scan::scan;
+use super::scope::Scope;
+use super::{Parsed, Rule, While, parse, span_of};
+use crate::base::{Diagnostic, Value};
+use crate::language::model::{Evaluator, Expr, Function};
+use crate::language::{Budget, Case, Change, Checkable, Formula, Input, Judged, Outcome, Program, Purpose, Run};
+
+impl While {
+    fn with_extras(&self, mut values: Vec<Option<Value>>, case: &Case) -> Vec<Option<Value>> {
+        values.extend(case.extras.iter().map(|(_, value)| Some(value.clone())));
+        values
+    }
+
+    fn names(&self, case: &Case) -> Vec<String> {
+        let extras = case.extras.iter().map(|(name, _)| name.clone());
+        self.model.graph.variables.iter().cloned().chain(extras).chain(["item".into()]).collect()
+    }
+}
+
+fn expr(formula: &Formula) -> &Expr {
+    formula.expr.as_ref().expect("this language read the formula")
+}
+
+impl Checkable for While {
+    fn read_formula(&self, text: &str, purpose: Purpose, extras: &[String]) -> Parsed<Formula> {
+        let scanned = scan(text)?;
+        let pair = parse(Rule::expression, &scanned.code)?;
+        let (end, mut scope) = (span_of(&pair).end, Scope::for_formula(&self.model, extras));
+        let kind = match purpose {
+            Purpose::Follow(it) if self.model.variables[it].is_array || self.model.variables[it].is_read => Kind::Array,
+            Purpose::Follow(_) => Kind::Integer,
+            _ => Kind::Condition,
+        };
+        scope.reads_are_lists = purpose != Purpose::Check;
+        let expr = scope.of_kind(pair, kind)?;
+        if !scanned.code[end..].trim().is_empty() {
+            return Err(Diagnostic::new(end..text.len(), "the expression cannot go on like this")
+                .help("join conditions with `and`"));
+        }
+        let mut needs_run = false;
+        expr.each(&mut |part| {
+            needs_run |= matches!(part, Expr::Output | Expr::Call(Function::Old | Function::Followup, _))
+        });
+        let not_input =
+            expr.variables().into_iter().find(|&it| self.model.variables.get(it).is_some_and(|it| !it.is_input));
+        if purpose != Purpose::Check && (needs_run || not_input.is_some()) {
+            return Err(Diagnostic::new(0..end, "this line comes before the run, so it can name only inputs")
+                .help("move the rest to `check`"));
+        }
+        Ok(Formula { text: text.into(), expr: Some(expr) })
+    }
+
+    fn evaluate(&self, formula: &Formula, case: &Case) -> Result<Value, String> {
+        let values =
+            self.with_extras((0..self.model.variables.len()).map(|it| case.input.value(it).cloned()).collect(), case);
+        let value = Evaluator { seed: case.seed, ..Evaluator::on(&values) }.value(expr(formula));
+        value.map(std::borrow::Cow::into_owned).map_err(|cause| cause.describe(&self.names(case)))
+    }
+
+    fn check(&self, formula: &Formula, case: &Case, followup: Option<&Input>, budget: &Budget) -> (Run, Judged) {
+        let (run, second) = (self.run(&case.input, budget), followup.map(|input| self.run(input, budget)));
+        let stopped = [("", Some(&run)), ("the follow-up ", second.as_ref())].into_iter().find_map(|(which, run)| {
+            match run?.outcome {
+                Outcome::Finished => None,
+                Outcome::Rejected(_) => Some(Judged::Rejected),
+                Outcome::OutOfSteps => Some(Judged::OutOfSteps),
+                _ => Some(Judged::Broken(format!("{which}{}", run?.outcome.describe(self.graph())))),
+            }
+        });
+        let judged = stopped.unwrap_or_else(|| {
+            let view = |input: &Input, run: &Run| {
+                let [now, start] =
+                    [run.state.clone(), self.model.start_values(input)].map(|it| self.with_extras(it, case));
+                (now, start, Value::List(run.output.clone()))
+            };
+            fn evaluator((now, start, output): &(Vec<Option<Value>>, Vec<Option<Value>>, Value)) -> Evaluator<'_> {
+                Evaluator { start, output: Some(output), ..Evaluator::on(now) }
+            }
+            let (own, other) =
+                (view(&case.input, &run), followup.zip(second.as_ref()).map(|(input, run)| view(input, run)));
+            let other = other.as_ref().map(evaluator);
+            let evaluator = Evaluator { followup: other.as_ref(), ..evaluator(&own) };
+            match evaluator.truth(expr(formula)) {
+                Ok(true) => Judged::Holds,
+                Ok(false) => Judged::Broken(format!(
+                    "expected {}, but {}",
+                    formula.text,
+                    evaluator.evidence(expr(formula), &self.names(case))
+                )),
+                Err(cause) => Judged::Mistake(cause.describe(&self.names(case))),
+            }
+        });
+        (run, judged)
+    }
+
+    fn changes(&self) -> Vec<Change> {
+        let of_node = |node: usize| {
+            let faults = self.model.faults(node).into_iter().enumerate();
+            faults.map(move |(key, (operator, action))| Change {
+                node,
+                operator: operator.into(),
+                text: action.show(&self.graph().variables),
+                key,
+            })
+        };
+        self.graph().node_ids().flat_map(of_node).collect()
+    }
+
+    fn changed(&self, change: &Change) -> Parsed<Arc<dyn Program>> {
+        let (model, graph) = (&self.model, self.graph());
+        // Naming every variable first gives each its old number and kind, so that the same tests fit.
+        let mention = |(name, it): (&String, &crate::language::model::Variable)| {
+            if it.is_array { format!(" or len({name}) = 0") } else { format!(" or {name} = 0") }
+        };
+        let mentions = graph.variables.iter().zip(&model.variables).map(mention).join("");
+        let requires = model.requires.as_ref().map_or("true".into(), |it| model.show(it));
+        let text = |node: usize| {
+            if node == change.node { change.text.clone() } else { model.actions[node].show(&graph.variables) }
+        };
+        let source = format!(
+            "requires (true{mentions}) and ({requires});\n{}",
+            model.unparse(&|node| (String::new(), text(node)))
+        );
+        Ok(Arc::new(super::compile(&source, false)?))
+    }
+}

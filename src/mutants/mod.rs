@@ -1,0 +1,114 @@
+//! Mutants: which small faults the tests would catch.
+
+mod equivalence;
+mod survivors;
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+pub use survivors::{Fate, examine};
+
+use crate::base::text::grouped;
+use crate::base::{Cancel, limits};
+use crate::graph::{Footprint, Graph};
+use crate::language::{Budget, Change, Outcome, Program, Run, Test, Verdict};
+
+pub struct Mutant {
+    pub change: Change,
+    program: Arc<dyn Program>,
+}
+
+pub struct Mutants {
+    pub original: Arc<dyn Program>,
+    pub all: Vec<Mutant>,
+    max_steps: usize,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error("mutants need a program, and this is a bare graph")]
+    NeedsProgram,
+    #[error("this program has {} mutants, and the limit for one of its size is {}", grouped(*.0), grouped(*.1))]
+    TooMany(usize, usize),
+}
+
+/// A test that has been run on the original, and is fit to judge a mutant.
+pub struct Baseline {
+    pub test: Test,
+    run: Run,
+    reached: Footprint,
+}
+
+fn exception(outcome: &Outcome) -> Option<&str> {
+    if let Outcome::Raised(_, error) = outcome { error.split(':').next() } else { None }
+}
+
+/// Whether the two differ in outcome, output or final state.
+fn differs((a, of_a): (&Run, &Graph), (b, of_b): (&Run, &Graph)) -> bool {
+    (a.outcome.name(), exception(&a.outcome), &a.output) != (b.outcome.name(), exception(&b.outcome), &b.output)
+        || !a.named_state(of_a).sorted().eq(b.named_state(of_b).sorted())
+}
+
+impl Mutant {
+    /// As in `a > b → a >= b`.
+    pub fn describe(&self, graph: &Graph) -> String {
+        format!("{} → {}", graph.node(self.change.node).text, self.change.text)
+    }
+
+    /// `budget` is the run's on the mutant.
+    pub fn is_killed_by(&self, baseline: &Baseline, original: &dyn Program, budget: &Budget) -> bool {
+        if !baseline.reached.has_node(self.change.node) {
+            return false;
+        }
+        match self.program.run_test(&baseline.test, budget) {
+            (run, _) if run.outcome == Outcome::OutOfSteps => !budget.cancel.is_cancelled(),
+            (_, Some(verdict)) => verdict != Verdict::Pass,
+            (run, None) => differs((&baseline.run, original.graph()), (&run, self.program.graph())),
+        }
+    }
+}
+
+impl Mutants {
+    pub fn list(original: &Arc<dyn Program>, max_steps: usize, cancel: &Cancel) -> Result<Mutants, Refusal> {
+        let language = original.checkable().ok_or(Refusal::NeedsProgram)?;
+        let (changes, most) = (language.changes(), limits::MUTANT_NODES / original.graph().node_count());
+        if changes.len() > most {
+            return Err(Refusal::TooMany(changes.len(), most));
+        }
+        // A change that the language refuses, such as an array where an integer is needed, is no mutant.
+        let build = |change: Change| Some(Mutant { program: language.changed(&change).ok()?, change });
+        let all = changes.into_iter().take_while(|_| !cancel.is_cancelled()).filter_map(build).collect();
+        Ok(Mutants { original: original.clone(), all, max_steps })
+    }
+
+    pub fn budget(&self, cancel: &Cancel) -> Budget {
+        Budget { records: crate::language::Record::Nodes, ..Budget::steps(self.max_steps).cancelled_by(cancel) }
+    }
+
+    /// `None` for a test that kills nothing: one that fails its expectation, is rejected, or does not end.
+    pub fn baseline(&self, test: &Test, budget: &Budget) -> Option<Baseline> {
+        let (run, verdict) = self.original.run_test(test, budget);
+        let is_fit = !matches!(verdict, Some(Verdict::Fail(_)))
+            && !matches!(run.outcome, Outcome::OutOfSteps | Outcome::Rejected(_));
+        let reached = Footprint::of_all(self.original.graph(), run.traces());
+        is_fit.then(|| Baseline {
+            test: test.clone(),
+            run: Run { trace: Default::default(), other_calls: Vec::new(), ..run },
+            reached,
+        })
+    }
+
+    /// For each mutant, the position of the first of `tests` that kills it.
+    pub fn killers(&self, tests: &[&Test], cancel: &Cancel) -> Vec<Option<usize>> {
+        let budget = self.budget(cancel);
+        let baselines =
+            tests.iter().enumerate().filter_map(|(at, test)| Some((at, self.baseline(test, &budget)?))).collect_vec();
+        let killer = |mutant: &Mutant| {
+            let mut tests = baselines.iter().take_while(|_| !cancel.is_cancelled());
+            tests.find(|(_, it)| mutant.is_killed_by(it, &*self.original, &budget)).map(|&(at, _)| at)
+        };
+        use rayon::prelude::*;
+        self.all.par_iter().map(killer).collect()
+    }
+}

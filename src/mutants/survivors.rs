@@ -1,0 +1,110 @@
+//! For each mutant that the tests leave alive: a test that kills it, or a proof that none does.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+
+use super::equivalence::{Answer, ask_solver};
+use super::{Baseline, Mutant, Mutants};
+use crate::base::Cancel;
+use crate::coverage::{Rules, Tally, Units};
+use crate::language::{Budget, Input, Mode};
+use crate::solver::{self, Mutator, Request, Target};
+
+/// The steps of a first try. Only a mutant that seems killed is run again with all that a test may take.
+const TRIAL_STEPS: usize = 5_000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fate {
+    /// This input kills it.
+    Alive(Input),
+    Equivalent,
+    Unknown,
+}
+
+impl Mutants {
+    /// Inputs that get to every corner, and many like them. The simplest come first.
+    fn candidates(&self, tests: &[Input], timeout: Duration, budget: &Budget) -> Vec<Baseline> {
+        let (program, cancel) = (&self.original, &budget.cancel);
+        let list = |name: &str| Units::list(program.graph(), name.parse().ok()?, Rules::default(), cancel).ok();
+        let targets = ["mcdc", "loop-counts"]
+            .into_iter()
+            .filter_map(list)
+            .map(|it| Target::from(&Tally::new(Arc::new(it))))
+            .collect();
+        let request = Request {
+            program: program.clone(),
+            targets,
+            seeds: tests.to_vec(),
+            max_steps: self.max_steps,
+            effort: 1,
+            timeout,
+        };
+        let mut mutator = Mutator::new(&**program, fastrand::Rng::with_seed(0));
+        let seeds = solver::solve(request, cancel, |_| {})
+            .into_iter()
+            .chain(tests.iter().cloned())
+            .chain([Input::Values(Vec::new())]);
+        let mut inputs = seeds.map(|input| mutator.complete(&input)).collect_vec();
+        let (seeds, wanted) = (inputs.len(), if program.functions().is_some() { 150 } else { 2_000 });
+        for round in (0..wanted).filter(|_| !inputs[0].values().is_empty()).collect_vec() {
+            inputs.push(mutator.vary(&inputs[if round % 4 == 0 { round * 7 % inputs.len() } else { round % seeds }]));
+        }
+        let baselines = inputs.into_iter().unique().filter_map(|input| self.baseline(&input.into(), budget));
+        baselines
+            .sorted_by_cached_key(|it| {
+                (it.run.outcome.name() != "finished", it.test.input.spell(program.graph()).len())
+            })
+            .collect()
+    }
+
+    fn kills(&self, input: &Input, mutant: &Mutant, cancel: &Cancel) -> bool {
+        let budget = self.budget(cancel);
+        self.baseline(&input.clone().into(), &budget)
+            .is_some_and(|it| mutant.is_killed_by(&it, &*self.original, &budget))
+    }
+}
+
+/// Gives a fate to each of `survivors`, which are positions among the mutants. Few inputs kill them all.
+pub fn examine(
+    mutants: &Mutants,
+    survivors: &[usize],
+    tests: &[Input],
+    timeout: Duration,
+    cancel: &Cancel,
+) -> Vec<Fate> {
+    let start = Instant::now();
+    let left = |share: u32| timeout.saturating_sub(start.elapsed()) / share;
+    let trial = Budget {
+        mode: Mode::Trial,
+        steps: TRIAL_STEPS.min(mutants.max_steps),
+        work: 10 * TRIAL_STEPS,
+        ..mutants.budget(cancel)
+    };
+    let candidates =
+        if survivors.is_empty() || timeout.is_zero() { Vec::new() } else { mutants.candidates(tests, left(4), &trial) };
+    let (mut chosen, mut fates) = (Vec::<Input>::new(), vec![Fate::Unknown; survivors.len()]);
+    // The search has its turn on every mutant before the solver has on any.
+    for (asks_solver, position) in [false, true].into_iter().cartesian_product(0..survivors.len()) {
+        let mutant = &mutants.all[survivors[position]];
+        if fates[position] != Fate::Unknown || cancel.is_cancelled() || left(1).is_zero() {
+            continue;
+        }
+        let kills = |input: &&Input| mutants.kills(input, mutant, cancel);
+        let seems_to = |it: &&Baseline| mutant.is_killed_by(it, &*mutants.original, &trial);
+        let killer = chosen.iter().find(kills).cloned().or_else(|| match asks_solver {
+            false => candidates.iter().filter(seems_to).take(5).map(|it| &it.test.input).find(kills).cloned(),
+            true => match ask_solver(mutants, mutant, left(4), cancel, &|input| kills(&input)) {
+                Answer::Killer(input) => Some(input),
+                Answer::Equivalent => (fates[position] = Fate::Equivalent, None).1,
+                Answer::Unknown => None,
+            },
+        });
+        if let Some(killer) = killer {
+            chosen.extend((!chosen.contains(&killer)).then(|| killer.clone()));
+            fates[position] = Fate::Alive(killer);
+        }
+    }
+    fates
+}

@@ -1,0 +1,102 @@
+//! Mutants: what kills them, and proofs of equivalence against brute force.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use covlab::base::Cancel;
+use covlab::language::{Program, Test};
+use covlab::mutants::{Fate, Mutants, examine};
+use itertools::{Itertools, iproduct};
+
+use crate::support::random::{self, Inputs};
+use crate::support::session::Session;
+use crate::support::{Folder, compile, sample, seeds, spelling};
+
+/// Holds each fate against `tests`, and returns the fates.
+fn fates_hold(program: &Arc<dyn Program>, tests: &[String], timeout: u64, context: &str) -> Vec<Fate> {
+    let cancel = Cancel::default();
+    let mutants = Mutants::list(program, 2_000, &cancel).unwrap();
+    assert_eq!(mutants.all.len(), program.checkable().unwrap().changes().len(), "{context}");
+    let fates = examine(&mutants, &(0..mutants.all.len()).collect_vec(), &[], Duration::from_secs(timeout), &cancel);
+    let tests = tests.iter().map(|test| program.parse_test(test).unwrap()).collect_vec();
+    let found = fates
+        .iter()
+        .filter_map(|fate| if let Fate::Alive(input) = fate { Some(Test::from(input.clone())) } else { None })
+        .collect_vec();
+    let [by_brute_force, by_found] =
+        [&tests, &found].map(|tests| mutants.killers(&tests.iter().collect_vec(), &cancel));
+    for (at, fate) in fates.iter().enumerate() {
+        let killer = by_brute_force[at].map(|test| tests[test].input.spell(program.graph()));
+        let mutant = mutants.all[at].describe(program.graph());
+        assert!(
+            *fate != Fate::Equivalent || killer.is_none(),
+            "{mutant} is equivalent, but {killer:?} kills it\n{context}"
+        );
+        assert!(!matches!(fate, Fate::Alive(_)) || by_found[at].is_some(), "{mutant}\n{context}");
+    }
+    fates
+}
+
+#[test]
+fn every_mutant_of_triangle_is_killed_or_equivalent() {
+    let tests = iproduct!(-2..9, -2..9, -2..9).map(|(a, b, c)| format!("a = {a}, b = {b}, c = {c}")).collect_vec();
+    let fates = fates_hold(&sample("triangle"), &tests, 120, "triangle");
+    assert!(fates.contains(&Fate::Equivalent) && !fates.contains(&Fate::Unknown));
+}
+
+#[test]
+fn no_input_kills_an_equivalent_mutant() {
+    let mut equivalent = 0;
+    for (seed, mut rng) in seeds(6) {
+        let mut tree = random::program(&mut rng);
+        tree.retain(|it| seed % 2 == 0 || !matches!(it, random::Statement::While(..)));
+        let source = spelling::plain(&tree);
+        let program = compile(&source);
+        let tests = (0..300).map(|_| Inputs::random(&mut rng).spell(&program.graph().variables)).collect_vec();
+        equivalent += fates_hold(&program, &tests, 2, &source).iter().filter(|&it| *it == Fate::Equivalent).count();
+    }
+    assert!(equivalent > 0);
+}
+
+#[test]
+fn an_expectation_decides_what_its_test_kills() {
+    let state = |tests: &str, text: &str| {
+        let folder =
+            Folder::with(&[("p.while", "y := x + 1\nz := 0\nwhile z < 1 do z := z + 1 end"), ("p.tests", tests)]);
+        let all = folder.json("mutate p.while")["mutants"].take();
+        all.as_array().unwrap().iter().find(|it| it["text"] == text).unwrap()["state"].as_str().unwrap().to_owned()
+    };
+    assert_eq!(state("x = 1", "y := x - 1"), "killed");
+    assert_eq!(state("x = 1 => y = 2", "y := x - 1"), "killed");
+    assert_eq!(state("x = 1 => z = 1", "y := x - 1"), "alive");
+    assert_eq!(state("x = 1 => y = 9", "y := x - 1"), "alive");
+    assert_eq!(state("x = 1 => y = 2", "z := z - 1"), "killed");
+    assert_eq!(state("x = 1", "z != 1"), "equivalent");
+}
+
+#[test]
+fn python_mutants_are_killed_by_search() {
+    let source = "def f(a: int, b: int) -> int:\n    if a > b and b != 7:\n        return a - b\n    return 0\n";
+    let folder = Folder::with(&[("p.py", source), ("p.tests", "a = 5, b = 1 => 4")]);
+    let states = |command| {
+        folder.json(command)["mutants"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| format!("{} {}", it["text"], it["state"]))
+            .collect_vec()
+    };
+    assert!(states("mutate p.py").contains(&r#""a > b and b != 8" "alive""#.into()));
+    let left = states("mutate p.py --write").into_iter().filter(|it| !it.contains("killed")).collect_vec();
+    assert_eq!(left, [r#""a >= b and b != 7" "unknown""#]);
+    assert_eq!(folder.covlab("mutate p.py --timeout 0 --fail-under 90").status, 0);
+}
+
+#[test]
+fn the_score_follows_each_keystroke() {
+    let folder = Folder::with(&[("p.while", "if x > 0 then y := x else y := 0 end")]);
+    let mut it = Session::open(&folder.path("p.while"), "all-decisions", |_| {});
+    it.sees("K", &["0 of 14 killed", "- 0 x > 0", "+ 0 x < 0"]);
+    it.sees("ax = 5", &["mutants 6/14"]);
+    it.sees("<Enter>Kf", &["12 of 12 killed (100%), and 2 equivalent"]);
+}
