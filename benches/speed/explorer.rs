@@ -91,15 +91,16 @@ fn report(name: &str, times: &Times) {
 }
 
 pub fn keystrokes() {
-    let mut times = Vec::new();
+    let mut times = [Vec::new(), Vec::new()];
     for sample in SAMPLES {
         let mut bench = Bench::open(sample.file, sample.source, "", sample.criterion);
         bench.press("f");
         bench.app.explorer.wait(PATIENCE, Explorer::is_idle);
         let test = bench.app.explorer.rows.last().unwrap().line.text().to_owned();
-        times.extend(bench.edit(&test, 10));
+        times[usize::from(sample.file.ends_with(".py"))].extend(bench.edit(&test, 10));
     }
-    report("the samples", &times);
+    report("the samples", &times[0]);
+    report("the Python samples", &times[1]);
 
     let (source, test) = (generate::many_flows(1_000), generate::tests(1_001).lines().last().unwrap().to_owned());
     let mut bench = Bench::open("large.while", &source, &generate::tests(1_000), "all-uses edge-pairs");

@@ -5,6 +5,7 @@
 mod core;
 mod explorer;
 mod generate;
+mod in_python;
 mod peers;
 mod python;
 mod timing;
@@ -13,7 +14,7 @@ mod timing;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
-    let parts: [(&str, fn()); 8] = [
+    let parts: [(&str, fn()); 12] = [
         ("interpreter", core::interpreter),
         ("layout", core::layout),
         ("large-programs", core::large_programs),
@@ -22,6 +23,10 @@ fn main() {
         ("first-frame", explorer::first_frame),
         ("fill", core::fill),
         ("generators", peers::generators),
+        ("python-tracing", in_python::tracing),
+        ("python-search", in_python::search),
+        ("properties", in_python::properties),
+        ("mutants", in_python::mutants),
     ];
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
     for (name, part) in

@@ -108,8 +108,9 @@ impl Drawer {
             }
             Generator::Tuple(parts) => Draw::Tuple(parts.iter().map(|part| self.draw(part)).collect()),
             Generator::OneOf(choices) => {
-                let mut left = self.random.f64() * choices.iter().map(|(weight, _)| weight).sum::<f64>();
-                let at = choices.iter().position(|(weight, _)| (left -= weight, left < 0.0).1).unwrap_or(0);
+                let sum_to = |count: usize| choices[..count].iter().map(|(weight, _)| weight).sum::<f64>();
+                let point = self.random.f64() * sum_to(choices.len());
+                let at = (0..choices.len()).find(|&at| point < sum_to(at + 1)).unwrap_or(0);
                 pick(choices, at, self.draw(&choices[at].1))
             }
             Generator::Made(_, from) => self.draw(from),

@@ -14,7 +14,10 @@ fn search(it: &mut Trials) -> Tried<Result<Draw, State>> {
         }
         let is_guided = it.drawer.random.u8(..4) == 0;
         let draw = match it.drawer.random.choice(&corpus).filter(|_| is_guided).cloned() {
-            Some(mut parent) => (it.drawer.redraw(&it.generator, &mut parent), parent).1,
+            Some(mut parent) => {
+                it.drawer.redraw(&it.generator, &mut parent);
+                parent
+            }
             None if it.passed + it.discarded == 0 => it.generator.simplest(),
             None => it.draw(),
         };

@@ -186,7 +186,10 @@ impl Section {
                                 {
                                     return Err(no_input(&name));
                                 }
-                                None => (it.extras.push(name.as_str().into()), it.generators.push(made)).0,
+                                None => {
+                                    it.extras.push(name.as_str().into());
+                                    it.generators.push(made);
+                                }
                             }
                             Ok(())
                         },

@@ -88,8 +88,11 @@ pub fn shrink(draw: Draw, tries: usize, fails: &mut dyn FnMut(&Draw) -> bool) ->
     let mut it = Shrinker { best: draw, fails, tried: FxHashSet::default(), tries_left: tries };
     let passes =
         [Shrinker::drop_items, Shrinker::lower_each, Shrinker::reorder, Shrinker::lower_together, Shrinker::join_lists];
-    // The dearer passes wait until the cheaper can do no more.
-    while it.tries_left > 0 && passes.iter().any(|pass| (it.best.clone(), pass(&mut it)).0 != it.best) {}
+    // Every pass has a turn in each round: two numbers that must stay close would otherwise creep down one by one.
+    let mut before = None;
+    while it.tries_left > 0 && before.replace(it.best.clone()).as_ref() != Some(&it.best) {
+        passes.iter().for_each(|pass| pass(&mut it));
+    }
     it.best
 }
 

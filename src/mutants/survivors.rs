@@ -97,7 +97,10 @@ pub fn examine(
             false => candidates.iter().filter(seems_to).take(5).map(|it| &it.test.input).find(kills).cloned(),
             true => match ask_solver(mutants, mutant, left(4), cancel, &|input| kills(&input)) {
                 Answer::Killer(input) => Some(input),
-                Answer::Equivalent => (fates[position] = Fate::Equivalent, None).1,
+                Answer::Equivalent => {
+                    fates[position] = Fate::Equivalent;
+                    None
+                }
                 Answer::Unknown => None,
             },
         });

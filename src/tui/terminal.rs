@@ -43,7 +43,7 @@ fn give_back() {
 /// One event, and those that are already waiting behind it.
 fn read_events() -> io::Result<Message> {
     let mut events = vec![event::read()?];
-    while events.len() < 64 && event::poll(Duration::ZERO)? {
+    while events.len() < 64 && event::poll(Duration::from_micros(20))? {
         events.push(event::read()?);
     }
     Ok(Message::Events(events))

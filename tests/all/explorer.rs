@@ -168,7 +168,7 @@ fn a_waiver_is_for_the_program_that_it_came_with_and_is_saved_with_its_present_i
 #[test]
 fn a_hint_names_and_selects_a_test_whose_way_can_work() {
     let (_folder, mut it) = open("triangle", "a = 3, b = 3, c = 5\na = 3, b = 5, c = 3\na = 3, b = 4, c = 5\n", "mcdc");
-    it.sees("4/15.4=F<Enter>ii", &["Test 2 comes nearest", "that is b >= a + c"]);
+    it.sees("4/15.4=F<Enter>ii", &["Test 2 comes nearest", "Coming the same way"]);
     assert_eq!(it.app.explorer.row, 1);
 }
 

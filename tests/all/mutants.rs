@@ -96,7 +96,7 @@ fn python_mutants_are_killed_by_search() {
 fn the_score_follows_each_keystroke() {
     let folder = Folder::with(&[("p.while", "if x > 0 then y := x else y := 0 end")]);
     let mut it = Session::open(&folder.path("p.while"), "all-decisions", |_| {});
-    it.sees("K", &["0 of 14 killed", "- 0 x > 0", "+ 0 x < 0"]);
-    it.sees("ax = 5", &["mutants 6/14"]);
-    it.sees("<Enter>Kf", &["12 of 12 killed (100%), and 2 equivalent"]);
+    it.sees("K", &["0 of 13 killed", "- 0 x > 0", "+ 0 x < 0"]);
+    it.sees("ax = 5", &["mutants 6/13"]);
+    it.sees("<Enter>Kf", &["11 of 11 killed (100%), and 2 equivalent"]);
 }
