@@ -1,20 +1,43 @@
 """Tests exported by covlab. Keep this file beside the program."""
 
+import ast
 import asyncio
+import copy  # noqa: F401
 import inspect
 import io  # noqa: F401
+import re
 import runpy
-from pathlib import Path  # noqa: F401
+from pathlib import Path
 
 import pytest  # noqa: F401
 
 
-def script(path):
+def load(path):
+    return runpy.run_path(path, run_name=Path(path).stem)
+
+
+def script(path, names):
     try:
-        runpy.run_path(path, run_name="__main__")
+        exec(compile(Path(path).read_bytes(), path, "exec"), names)
     except SystemExit as end:
         if end.code:
             raise
+
+
+def printed(capsys):
+    """Less the addresses of objects, which differ from run to run."""
+    return re.sub(" at 0x[0-9a-f]+(?=>)", "", "".join(capsys.readouterr()))
+
+
+def meets(expectation, now, before):
+    """It is a condition, or else the result. `old(e)` is `e` before the call."""
+    tree = ast.parse(expectation, mode="eval")
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "old":
+            node.args = [ast.Constant(ast.unparse(node.args[0]))]
+    helpers = {"old": lambda text: eval(text, now | before), "reverse": lambda items: items[::-1]}
+    value = eval(ast.unparse(tree), helpers | now)
+    return value == now["result"] or bool(value) and (value is True or bool(re.search("result|output", expectation)))
 
 
 def call(module, name, arguments):

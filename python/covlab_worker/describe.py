@@ -26,7 +26,11 @@ def default_scope(found: dict[str, Scope]) -> str:
         isinstance(it, ast.While | ast.For | ast.If | ast.Try) for it in found[TOP_LEVEL].body if not is_guard(it)
     )
     plain = [name for name in found if not name.endswith("__init__")]
-    return TOP_LEVEL if decides and reads_input(found[TOP_LEVEL]) else plain[0]
+    return TOP_LEVEL if decides and reads_input(found[TOP_LEVEL]) or reads_on_import(found[TOP_LEVEL]) else plain[0]
+
+
+def reads_on_import(tree: Scope) -> bool:
+    return any(reads_input(it) for it in tree.body if not is_guard(it) and not isinstance(it, Function | ast.ClassDef))
 
 
 def is_guard(statement: ast.stmt) -> bool:
@@ -85,7 +89,10 @@ def node_json(node: Node, variables: dict[str, int]) -> dict[str, Any]:
         "is_assignment": isinstance(syntax, ast.Assign | ast.AugAssign | ast.AnnAssign)
         and bool(node.effects.definitions),
         "is_raise": isinstance(syntax, ast.Raise),
-        "definitions": [[variables[name], kills] for name, kills in node.effects.definitions.items()],
+        "definitions": [
+            [variables[name], kills, node.effects.when.get(name, "always")]
+            for name, kills in node.effects.definitions.items()
+        ],
         "uses": [variables[name] for name in node.effects.uses if name in variables],
         "conditions": node.conditions,
         "logic": node.logic,
@@ -104,7 +111,7 @@ def describe(source: str, path: str, name: str | None) -> dict[str, Any]:
     scope, entry = found[name], found[caller(name, found)]
     graph = Graph(scope)
     given = [] if isinstance(entry, ast.Module) else inputs(caller(name, found), entry, tree)
-    given += [["stdin", "lines"]] if reads_input(tree if scope is tree else entry) else []
+    given += [["stdin", "lines"]] if reads_input(tree if scope is tree else entry) or reads_on_import(tree) else []
     defined = [it for node in graph.nodes for it in node.effects.definitions]
     names = list(dict.fromkeys([*(it for it, _ in given), *defined, "stdin", "result"]))
     variables = {it: number for number, it in enumerate(names)}

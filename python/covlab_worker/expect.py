@@ -65,9 +65,11 @@ def judge(
         value = eval(code, known | others | now)
     except Exception as fault:
         raise Mistake(f"{type(fault).__name__}: {fault}") from None
-    # What names nothing of the run is a value, and anything else a condition.
-    is_value = (
-        names.isdisjoint([*now, *others]) or not isinstance(value, bool) and names.isdisjoint(["result", "output"])
+    # What names nothing that the run can change is a value: `n = 4 => n % 2 == 0` must not pass by itself.
+    is_script = "__name__" in now
+    changing = [name for name, it in now.items() if is_script or not isinstance(it, int | float | str | None)]
+    is_value = names.isdisjoint(["result", "output"]) and (
+        not isinstance(value, bool) or names.isdisjoint([*changing, "followup"])
     )
     if is_value and not is_condition:
         is_same = now["result"] == value and isinstance(value, bool) == isinstance(now["result"], bool)

@@ -49,6 +49,10 @@ def is_silent(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
 
 
+def sounding(statements: list[ast.stmt]) -> list[ast.stmt]:
+    return [it for it in statements if not is_silent(it)]
+
+
 def always_matches(case: ast.match_case) -> bool:
     def is_open(pattern: ast.pattern | None) -> bool:
         if isinstance(pattern, ast.MatchOr):
@@ -81,7 +85,7 @@ class Graph:
         self.swallowing: list[tuple[int, int]] = []
         if not isinstance(scope, ast.Module):
             self.nodes[0].effects.definitions = {parameter.arg: True for parameter in parameters(scope.args)}
-        loose = self.block(scope.body, [(0, None)])
+        loose = self.block(sounding(scope.body), [(0, None)])
         self.add(Node("exit"), loose + self.frames[0].waiting.get("return", []))
 
     def connect(self, loose: list[Loose], target: int) -> None:
@@ -116,10 +120,13 @@ class Graph:
                 return
 
     def block(self, statements: list[ast.stmt], loose: list[Loose]) -> list[Loose]:
-        for statement in statements:
-            if not is_silent(statement):
-                loose = self.statement(statement, loose)
+        # A block keeps at least one node, or the two edges of its decision would be one.
+        for statement in sounding(statements) or statements[:1]:
+            loose = self.statement(statement, loose)
         return loose
+
+    def binds(self, node: int, target: ast.AST, when: str) -> None:
+        self.nodes[node].effects.when |= dict.fromkeys(Effects([target]).definitions, when)
 
     def within(self, frame: Frame, statements: list[ast.stmt], loose: list[Loose]) -> list[Loose]:
         self.frames.append(frame)
@@ -138,7 +145,9 @@ class Graph:
                 return self.loop(it, self.test(it, loose))
             case ast.For() | ast.AsyncFor():
                 text = f"for {ast.unparse(it.target)} in {ast.unparse(it.iter)}"
-                return self.loop(it, self.add(Node(text, it, Effects([it.iter, it.target]), [text], 0), loose))
+                node = self.add(Node(text, it, Effects([it.iter, it.target]), [text], 0), loose)
+                self.binds(node, it.target, "on_true")
+                return self.loop(it, node)
             case ast.With() | ast.AsyncWith():
                 node = self.plain(it, "with " + ", ".join(map(ast.unparse, it.items)), it.items, loose)
                 loose = self.block(it.body, [(node, None)])
@@ -169,6 +178,8 @@ class Graph:
             if always_matches(case):
                 return ends + self.block(case.body, [(node, None)])
             self.nodes[node].conditions, self.nodes[node].logic = [text], 0
+            # A pattern binds its names before the guard is tried.
+            self.binds(node, case.pattern, "sometimes" if case.guard else "on_true")
             ends += self.block(case.body, [(node, True)])
             loose = [(node, False)]
         return ends + loose

@@ -4,14 +4,18 @@ The names that this adds start with a dot, so no program can have them.
 """
 
 import ast
+import itertools
+from collections.abc import Iterable
 from typing import Any
 
 from .graph import TRIES, Graph, always_matches, is_silent
-from .names import Scope
+from .names import Effects, Scope
 
 # A log holds node numbers, condition codes, and these marks.
 RAISED, ENDED_BY_EXCEPTION, COMPLETED = -1, -2, -3
 FIRST_CONDITION = 1 << 24
+# These say that a definition was made, where reaching its node does not.
+FIRST_DEFINITION = 1 << 29
 
 
 def call(name: str, *arguments: Any) -> ast.expr:
@@ -42,10 +46,25 @@ class Instrumenter:
         self.first_codes = [FIRST_CONDITION]
         for node in graph.nodes:
             self.first_codes.append(self.first_codes[-1] + 2 * len(node.conditions))
+        defined = ((at, name) for at, node in enumerate(graph.nodes) for name in node.effects.definitions)
+        self.definition_codes = dict(zip(defined, itertools.count(FIRST_DEFINITION)))
+
+    def made(self, node: int, names: Iterable[str]) -> list[int]:
+        return [self.definition_codes[node, name] for name in names]
+
+    def then_logging(self, value: ast.expr, codes: list[int]) -> ast.expr:
+        logs = [call(".log", code) for code in codes]
+        logged: ast.expr = placed(
+            ast.Subscript(ast.Tuple([value, *logs], ast.Load()), ast.Constant(0), ast.Load()), value
+        )
+        return logged
 
     def rewrite(self, scope: Scope) -> None:
         start = next((at for at, it in enumerate(scope.body) if not is_silent(it)), len(scope.body))
         like = scope.body[min(start, len(scope.body) - 1)] if scope.body else ast.Pass(lineno=1, col_offset=0)
+        for number, node in enumerate(self.graph.nodes):
+            for walrus in node.effects.walruses:
+                walrus.value = self.then_logging(walrus.value, self.made(number, [walrus.target.id]))
         body = self.log(like, 0) + self.block(scope.body[start:], None)
         guard: Any = self.marking(body, like, ENDED_BY_EXCEPTION)[0]
         guard.finalbody = self.log(like, len(self.graph.nodes) - 1)
@@ -79,7 +98,7 @@ class Instrumenter:
 
     def block(self, statements: list[ast.stmt], loop: int | None) -> list[ast.stmt]:
         """`loop` is the head that a `continue` goes straight to, if that is a `for`."""
-        return [new for it in statements for new in ([it] if is_silent(it) else self.statement(it, loop))]
+        return [new for it in statements for new in (self.statement(it, loop) if it in self.graph.ids else [it])]
 
     def statement(self, it: Any, loop: int | None) -> list[ast.stmt]:
         node = self.graph.ids[it]
@@ -95,7 +114,7 @@ class Instrumenter:
             it.body = self.log(it, self.outcome(node, True)) + self.block(it.body, node) + self.log(it, node)
             it.orelse = self.log(it, self.outcome(node, False)) + self.block(it.orelse, loop)
         elif isinstance(it, ast.With | ast.AsyncWith):
-            it.body = self.marking(self.block(it.body, None), it) + self.log(it, COMPLETED)
+            self.managed(it, node, self.marking(self.block(it.body, None), it) + self.log(it, COMPLETED))
         elif isinstance(it, ast.Match):
             self.cases(it, loop)
         elif isinstance(it, TRIES):
@@ -104,10 +123,26 @@ class Instrumenter:
             return [*self.log(it, node, loop), it]
         return [*self.log(it, node), it]
 
+    def managed(self, it: ast.With | ast.AsyncWith, node: int, body: list[ast.stmt]) -> None:
+        """Nests the items, since one may swallow the exception of the next."""
+        first, *rest = it.items
+        if rest:
+            inner = placed(type(it)(rest, []), it)
+            self.managed(inner, node, body)
+            body = self.marking([inner], it)
+        it.items, it.body = [first], self.log(it, *self.made(node, Effects([first.optional_vars]).definitions)) + body
+
     def cases(self, it: ast.Match, loop: int | None) -> None:
         missed: list[int] = []
         for case in it.cases:
             node = self.graph.ids[case]
+            if case.guard:
+                bound = self.made(node, Effects([case.pattern]).definitions)
+                case.guard = (
+                    placed(ast.BoolOp(ast.Or(), [*(call(".log", it) for it in bound), case.guard]), case.guard)
+                    if bound
+                    else case.guard
+                )
             taken = [node] if always_matches(case) else [node, self.outcome(node, True)]
             case.body = self.log(case.pattern, *missed, *taken) + self.block(case.body, loop)
             missed += [node, self.outcome(node, False)]

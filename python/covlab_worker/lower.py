@@ -196,6 +196,11 @@ def keeps_to_itself(scope: Scope, tree: ast.Module, graph: Graph, arrays: set[st
     safe |= {it.operand for it in body if isinstance(it, ast.UnaryOp)} | {getattr(it, "test", None) for it in body}
     for it in body:
         match it:
+            # Two arguments may be one list, and the model has each as its own.
+            case ast.Subscript(ctx=ast.Store()) if len(arrays) > 1:
+                return False
+            case ast.comprehension(target=target) if any(isinstance(it, ast.Subscript) for it in ast.walk(target)):
+                return False
             case ast.Name(id=name) if (
                 name in arrays and it not in safe or name not in own and name not in HARMLESS - bound
             ):

@@ -32,14 +32,41 @@ def parameters(arguments: ast.arguments) -> list[ast.arg]:
     return [parameter for parameter in listed if parameter]
 
 
+def always_evaluated(node: ast.AST) -> Iterator[ast.AST]:
+    """The parts that no short circuit or empty loop can skip."""
+    yield node
+    children: Iterable[ast.AST] = ast.iter_child_nodes(node)
+    match node:
+        case ast.BoolOp(values=[first, *_]) | ast.IfExp(test=first) | ast.Assert(test=first):
+            children = [first]
+        case ast.Compare(left=left, comparators=[right, *_]):
+            children = [left, right]
+        case _ if isinstance(node, (*COMPREHENSIONS, ast.Lambda)):
+            children = []
+    for child in children:
+        yield from always_evaluated(child)
+
+
 class Effects:
     """What one node does to names. A definition maps to whether it replaces the whole value."""
 
     def __init__(self, parts: Iterable[ast.AST | None]) -> None:
         self.definitions: dict[str, bool] = {}
         self.uses: dict[str, None] = {}
-        for part in filter(None, parts):
+        self.walruses: list[ast.NamedExpr] = []
+        # The definitions that not every visit makes: "on_true" for those of the true edge, or else "sometimes".
+        self.when: dict[str, str] = {}
+        given = list(filter(None, parts))
+        for part in given:
             self.visit(part, frozenset())
+        if self.walruses:
+            always = {
+                it.id
+                for part in given
+                for it in always_evaluated(part)
+                if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store)
+            }
+            self.when = {it.target.id: "sometimes" for it in self.walruses if it.target.id not in always}
 
     def visit(self, node: ast.AST, hidden: frozenset[str]) -> None:
         children: Iterable[ast.AST] = ast.iter_child_nodes(node)
@@ -66,8 +93,11 @@ class Effects:
                 self.definitions[alias or name.split(".")[0]] = True
             case ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)) | ast.MatchMapping(rest=str(name)):
                 self.definitions[name] = True
-            case ast.Lambda(args=arguments):
+            case ast.NamedExpr(target=ast.Name(id=name)) if name not in hidden:
+                self.walruses.append(node)
+            case ast.Lambda(args=arguments, body=body):
                 hidden |= {parameter.arg for parameter in parameters(arguments)}
+                hidden |= {it.target.id for it in ast.walk(body) if isinstance(it, ast.NamedExpr)}
             case _ if isinstance(node, COMPREHENSIONS):
                 self.visit(node.generators[0].iter, hidden)
                 hidden |= {name for clause in node.generators for name in Effects([clause.target]).definitions}

@@ -17,7 +17,7 @@ from . import expect
 from .instrument import FIRST_CONDITION
 from .names import TOP_LEVEL
 from .probe import Probe
-from .values import encode, printable
+from .values import encode, repeatable
 
 MOST_OUTPUT = 1 << 20
 TICK = 0.004
@@ -110,7 +110,7 @@ class Runner:
         signal.setitimer(signal.ITIMER_REAL, 0)
         logs = collections.Counter(array.array("i", log).tobytes() for log in self.logs)
         answer |= {
-            "output": printable(self.output.getvalue()),
+            "output": repeatable(self.output.getvalue()),
             "logs": [[len(log), times] for log, times in logs.items()],
         }
         answer |= {"margins": list(self.probe.margins.items()), "operands": [encode(it) for it in self.probe.operands]}
@@ -145,7 +145,7 @@ class Runner:
             module = {} if self.caller == TOP_LEVEL else self.imported()
             return {"value": encode(expect.evaluate(request["evaluate"], module | values, request["seed"]), [1 << 30])}
         except BaseException as error:
-            return {"error": printable(f"{type(error).__name__}: {error}")[:500]}
+            return {"error": repeatable(f"{type(error).__name__}: {error}")[:500]}
 
     def target(self, module: dict[str, Any], arguments: dict[str, Any]) -> Any:
         *owners, name = self.caller.partition("@")[0].split(".")
@@ -206,7 +206,7 @@ class Runner:
         shown = {name: it for name, it in now.items() if name != "result" or not error and self.caller != TOP_LEVEL}
         answer: dict[str, Any] = {"state": self.state(shown)}
         if error:
-            answer["error"] = printable(f"{type(error).__name__}: {error}".removesuffix(": "))[:500]
+            answer["error"] = repeatable(f"{type(error).__name__}: {error}".removesuffix(": "))[:500]
         if raised := next((raised for *_, raised in followups if raised), None):
             answer["failure"] = f"the follow-up raised {type(raised).__name__}"
         elif request.get("expected") is not None:

@@ -7,7 +7,7 @@ from typing import Any
 
 MOST_ITEMS = 10_000
 # It differs from run to run.
-ADDRESS = re.compile(" at 0x[0-9a-f]+")
+ADDRESS = re.compile(" at 0x[0-9a-f]+(?=>)")
 
 
 class Fault(Exception):
@@ -18,6 +18,10 @@ def printable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def repeatable(text: str) -> str:
+    return ADDRESS.sub("", printable(text))
+
+
 def encode(value: Any, room: list[int] | None = None) -> Any:
     """A value that has no literal, or is huge, becomes its text."""
     room = room or [MOST_ITEMS]
@@ -26,7 +30,7 @@ def encode(value: Any, room: list[int] | None = None) -> Any:
     if value is None or kind is bool or kind is int and value.bit_length() < 14_000:
         return value
     if kind is str:
-        return printable(value) if len(value) <= 100 * MOST_ITEMS else {"code": f"<{len(value)} characters>"}
+        return repeatable(value) if len(value) <= 100 * MOST_ITEMS else {"code": f"<{len(value)} characters>"}
     if kind is float:
         return {"float": repr(value)} if math.isfinite(value) else {"code": f"float('{value}')"}
     try:
@@ -38,7 +42,7 @@ def encode(value: Any, room: list[int] | None = None) -> Any:
             return items if kind is list else {"tuple": items}
         has_text = any("__repr__" in vars(it) for it in kind.__mro__[:-1])
         fields = "" if has_text else ", ".join(f"{name}={item!r}" for name, item in vars(value).items())
-        return {"code": ADDRESS.sub("", printable(repr(value) if has_text else f"<{kind.__name__} {fields}>")[:2_000])}
+        return {"code": repeatable(repr(value) if has_text else f"<{kind.__name__} {fields}>")[:2_000]}
     except Exception:
         return {"code": f"<{kind.__name__}>"}
 

@@ -20,7 +20,14 @@ from pathlib import Path
 import pytest
 from covlab_worker.describe import node_json
 from covlab_worker.graph import Graph
-from covlab_worker.instrument import COMPLETED, ENDED_BY_EXCEPTION, FIRST_CONDITION, RAISED, Instrumenter
+from covlab_worker.instrument import (
+    COMPLETED,
+    ENDED_BY_EXCEPTION,
+    FIRST_CONDITION,
+    FIRST_DEFINITION,
+    RAISED,
+    Instrumenter,
+)
 from covlab_worker.names import TOP_LEVEL, scopes
 from covlab_worker.runner import Runner
 
@@ -75,6 +82,8 @@ def check_is_path(graph, log):
     last, was_raised = None, False
     for code in itertools.takewhile(lambda code: code != ENDED_BY_EXCEPTION, log):
         was_raised |= code == RAISED
+        if code >= FIRST_DEFINITION:
+            continue
         if code >= FIRST_CONDITION:
             ends = itertools.accumulate(2 * len(node.conditions) for node in graph.nodes)
             code = next(node for node, end in enumerate(ends) if code - FIRST_CONDITION < end)

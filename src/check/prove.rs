@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::generator::{Draw, Generator};
 use super::trial::Trials;
 use crate::base::Value;
-use crate::language::model::{Expr, Function, Replica};
+use crate::language::model::{Expr, Function, Replica, Tracking};
 use crate::solver::{Failures, find_failures};
 
 pub enum Answer {
@@ -41,20 +41,18 @@ fn question(it: &Trials) -> Option<(String, Vec<String>)> {
     let assumed = it.section.assumptions.iter().filter_map(|(formula, _)| Some(formula.expr.as_ref()?.show(&before)));
     let requires =
         it.section.generators.iter().zip(&given).map(|(it, name)| bounds(it, name)).chain(assumed).collect_vec();
-    let copy = Replica { model, prefix: "v", is_observed: false };
+    let copy = Replica { model, prefix: "v", tracking: Tracking::Values };
     let assertion = |check: &Expr| {
         let (mut names, mut check) = (after.clone(), check.clone());
         for old in check.clone().leaves().into_iter().filter(|leaf| matches!(leaf, Expr::Call(Function::Old, _))) {
             names.push(format!("({})", old.operands()[0].show(&before)));
             check = check.replacing(old, &Expr::Variable(names.len() - 1));
         }
-        format!("assert {};\n", check.show(&names))
+        format!("assert {} and ({});\n", copy.have_values(check.variables()), check.show(&names))
     };
     let mut checks = it.section.checks.iter().filter_map(|(formula, _)| formula.expr.as_ref());
     let needs_output = checks.clone().flat_map(Expr::leaves).any(|leaf| *leaf == Expr::Output);
-    let insist = |node: usize| format!("assert {};\n", copy.are_set(&model.actions[node]));
-    let body =
-        copy.text(&model.actions, &|node| Some(insist(node)).filter(|it| it != "assert true;\n").unwrap_or_default())?;
+    let body = copy.text(&model.actions, &|_| String::new())?;
     (!needs_output)
         .then(|| (model.requires_of_copies(&requires) + &body + &checks.by_ref().map(assertion).join(""), given))
 }

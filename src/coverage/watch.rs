@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::{Goal, Touring, Trips, UnitId, Units, Use};
-use crate::graph::{Evaluation, Graph, Loop, NodeId, VarId};
+use crate::graph::{Evaluation, Graph, Loop, NodeId, VarId, When};
 
 /// Where a run may start on a goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,17 +36,9 @@ pub enum Watch {
     /// Met when the node fails at this hazard.
     Fail(NodeId, usize),
     /// Stage `n` has matched `n` edges of the path.
-    Follow {
-        path: Vec<NodeId>,
-        touring: Touring,
-        clear: Option<VarId>,
-        from_start: bool,
-    },
-    Flow {
-        variable: VarId,
-        definition: NodeId,
-        to: Use,
-    },
+    Follow { path: Vec<NodeId>, touring: Touring, clear: Option<VarId>, from_start: bool },
+    /// For a definition that only the true edge makes, stage 1 is after that edge.
+    Flow { variable: VarId, definition: NodeId, to: Use },
     /// Stage 1 is the first trip, and stage 2 the head after it.
     Trips(Loop, Trips),
 }
@@ -123,6 +115,17 @@ impl Watch {
         };
         match self {
             Watch::Arrive(_) | Watch::Evaluate(..) | Watch::Fail(..) => Progress::Lost,
+            Watch::Follow { path, clear: Some(variable), .. }
+                if from != path[0] && graph.kills_towards(from, to, *variable) =>
+            {
+                Progress::Lost
+            }
+            Watch::Flow { variable, definition, .. }
+                if from != *definition && graph.kills_towards(from, to, *variable)
+                    || from == *definition && stage == 0 && !graph.defines_towards(from, to, *variable) =>
+            {
+                Progress::Lost
+            }
             Watch::Follow { path, touring, clear, .. } => {
                 let advances =
                     path.get(stage + 1) == Some(&to) && (*touring == Touring::Detours || from == path[stage]);
@@ -133,14 +136,20 @@ impl Watch {
                     (false, _) => unless_killed(*clear),
                 }
             }
-            Watch::Flow { variable, to: wanted, .. } => {
+            Watch::Flow { variable, definition, to: wanted } => {
                 let on_edge = || graph.edge(from, to).is_some_and(|edge| edge.uses.contains(variable));
                 let arrived = match *wanted {
                     Use::Any => graph.node(to).uses.contains(variable) || on_edge(),
                     Use::Node(user) => to == user,
                     Use::Edge(source, target) => (from, to) == (source, target),
                 };
-                if arrived { Progress::Met } else { unless_killed(Some(*variable)) }
+                let is_on_true =
+                    graph.node(*definition).definition(*variable).is_some_and(|it| it.when == When::OnTrue);
+                match unless_killed(Some(*variable)) {
+                    _ if arrived => Progress::Met,
+                    Progress::Stage(_) if is_on_true => Progress::Stage(1),
+                    other => other,
+                }
             }
             Watch::Trips(each, trips) => match (stage, each.contains(to), trips) {
                 (0, false, Trips::None) | (1 | 2, false, Trips::One) | (2, true, Trips::Many) => Progress::Met,

@@ -202,7 +202,10 @@ impl Explorer {
                 Target { units: tally.units.clone(), gaps: gaps.collect() }
             };
             let request = self.request(wanted.into_iter().map(target).collect());
-            let request = Request { effort: self.options.effort, timeout: request.timeout.min(UNASKED), ..request };
+            // With no model, running the program can prove nothing.
+            let only_searches = self.program().parameters().is_some() && self.program().model().is_none();
+            let timeout = if only_searches { Duration::ZERO } else { request.timeout.min(UNASKED) };
+            let request = Request { effort: self.options.effort, timeout, ..request };
             let job = Job::start(&self.bell, |post| {
                 solver::solve(request, &post.cancel, |event| {
                     if matches!(event, Event::Gap { .. }) {

@@ -15,7 +15,7 @@ use petgraph::{Direction, algo};
 pub use by_length::PathsByLength;
 pub use decision::{Decision, Evaluation, Logic, Next, Way};
 pub use footprint::Footprint;
-pub use node::{Definition, Edge, Hazard, HazardKind, Implicit, Node, Role};
+pub use node::{Definition, Edge, Hazard, HazardKind, Implicit, Node, Role, When};
 pub use structure::{Loop, Shape, Structure};
 pub use trace::{ConditionValue, Stretch, Trace};
 
@@ -64,6 +64,18 @@ impl Graph {
             loops,
             ..Self::new(nodes, edges, variables)
         }
+    }
+
+    /// Whether a step along this edge can follow the definition of `variable` at `from`.
+    pub fn defines_towards(&self, from: NodeId, to: NodeId, variable: VarId) -> bool {
+        let definition = self.node(from).definition(variable);
+        definition.is_some_and(|it| it.when != When::OnTrue || self.branch(from, to) == Some(true))
+    }
+
+    /// Whether a value of `variable` that has come to `from` is replaced just because the run takes this edge.
+    pub fn kills_towards(&self, from: NodeId, to: NodeId, variable: VarId) -> bool {
+        let on_true = Definition { when: When::OnTrue, ..Definition::whole(variable) };
+        self.node(from).definitions.contains(&on_true) && self.branch(from, to) == Some(true)
     }
 
     /// Where an exception at `node` may lead.

@@ -34,6 +34,24 @@ pub struct Definition {
     pub variable: VarId,
     /// False for a store into one item, which leaves earlier definitions clear.
     pub kills: bool,
+    pub when: When,
+}
+
+/// Which visits to its node make a definition. A trace lists the visits that did not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum When {
+    Always,
+    /// Those that leave by the true edge, as with the target of a `for`.
+    OnTrue,
+    Sometimes,
+}
+
+impl Definition {
+    /// One that replaces the whole value, at every visit.
+    pub fn whole(variable: VarId) -> Self {
+        Self { variable, kills: true, when: When::Always }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -67,12 +85,16 @@ pub enum HazardKind {
 
 impl Node {
     pub fn defines(&self, variable: VarId) -> bool {
-        self.definitions.iter().any(|definition| definition.variable == variable)
+        self.definition(variable).is_some()
     }
 
-    /// Whether a path through this node stops being clear for `variable`.
+    /// Whether every path through this node stops being clear for `variable`.
     pub fn kills(&self, variable: VarId) -> bool {
-        self.definitions.contains(&Definition { variable, kills: true })
+        self.definitions.contains(&Definition::whole(variable))
+    }
+
+    pub fn definition(&self, variable: VarId) -> Option<Definition> {
+        self.definitions.iter().copied().find(|definition| definition.variable == variable)
     }
 
     /// The name and the text together.

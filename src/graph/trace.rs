@@ -2,7 +2,7 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 
-use super::{Graph, Next, NodeId, Way};
+use super::{Graph, Next, NodeId, VarId, Way};
 
 /// The nodes `first..=last`, visited one after another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,7 +20,7 @@ pub struct ConditionValue {
 }
 
 /// What a run did. Nodes are in source order, so recording only the jumps keeps it short.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Trace {
     pub stretches: Vec<Stretch>,
     pub conditions: Vec<ConditionValue>,
@@ -28,16 +28,10 @@ pub struct Trace {
     pub steps: usize,
     /// If the run failed at one of its last node's hazards, which.
     pub hazard: Option<usize>,
-    pub interruptions: Vec<Interruption>,
-}
-
-/// An exception took the run from the end of one stretch to the start of the next, which is no edge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Interruption {
-    /// The position of the stretch after it.
-    pub before: usize,
-    /// Whether the node before it had done its work, and so made its definitions.
-    pub is_completed: bool,
+    /// The positions of the stretches that an exception led to, by no edge.
+    pub interruptions: Vec<usize>,
+    /// The steps whose node did not make its definition of a variable, in order.
+    pub unmade: Vec<(usize, VarId)>,
 }
 
 impl Stretch {
@@ -89,8 +83,7 @@ impl FromIterator<NodeId> for Trace {
 impl Trace {
     #[inline]
     pub fn push(&mut self, node: NodeId) {
-        let (node, is_cut) =
-            (node as u32, self.interruptions.last().is_some_and(|it| it.before == self.stretches.len()));
+        let (node, is_cut) = (node as u32, self.interruptions.last() == Some(&self.stretches.len()));
         match self.stretches.last_mut() {
             Some(stretch) if stretch.last + 1 == node && !is_cut => stretch.last = node,
             _ => self.stretches.push(Stretch { first: node, last: node }),
@@ -99,8 +92,13 @@ impl Trace {
     }
 
     /// Says that an exception leads to the next node.
-    pub fn interrupt(&mut self, is_completed: bool) {
-        self.interruptions.push(Interruption { before: self.stretches.len(), is_completed });
+    pub fn interrupt(&mut self) {
+        self.interruptions.push(self.stretches.len());
+    }
+
+    /// Whether the node at this step made its definition of `variable`, given that it has one.
+    pub fn is_made(&self, step: usize, variable: VarId) -> bool {
+        self.unmade.binary_search(&(step, variable)).is_err()
     }
 
     /// The parts between its interruptions, each of which is a path of the graph. They have no conditions.
@@ -108,15 +106,22 @@ impl Trace {
         if self.interruptions.is_empty() {
             return vec![Cow::Borrowed(self)];
         }
-        let cuts = [0].into_iter().chain(self.interruptions.iter().map(|it| it.before)).chain([self.stretches.len()]);
-        let parts = cuts.tuple_windows().map(|(start, end)| &self.stretches[start..end]).unique();
-        parts.map(|part| Cow::Owned(part.iter().flat_map(|stretch| stretch.nodes()).collect())).collect()
+        let cuts = [0].into_iter().chain(self.interruptions.iter().copied()).chain([self.stretches.len()]);
+        let (mut before, mut unmade) = (0, self.unmade.iter().peekable());
+        let segment = |(start, end)| {
+            let mut part: Trace = self.stretches[start..end].iter().flat_map(|stretch| stretch.nodes()).collect();
+            let own = unmade.peeking_take_while(|(step, _)| *step < before + part.steps);
+            part.unmade = own.map(|&(step, variable)| (step - before, variable)).collect();
+            before += part.steps;
+            part
+        };
+        cuts.tuple_windows().map(segment).unique().map(Cow::Owned).collect()
     }
 
-    /// Each stretch, with the interruption that ends it, if one does.
-    pub fn with_interruptions(&self) -> impl Iterator<Item = (Stretch, Option<Interruption>)> + '_ {
+    /// Each stretch, and whether an interruption ends it.
+    pub fn with_interruptions(&self) -> impl Iterator<Item = (Stretch, bool)> + '_ {
         let mut rest = self.interruptions.iter().copied().peekable();
-        (1..).zip(&self.stretches).map(move |(next, &stretch)| (stretch, rest.next_if(|it| it.before == next)))
+        (1..).zip(&self.stretches).map(move |(next, &stretch)| (stretch, rest.next_if_eq(&next).is_some()))
     }
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> + Clone + '_ {
         self.stretches.iter().flat_map(|stretch| stretch.nodes())
@@ -129,7 +134,10 @@ impl Trace {
     /// A shorter trace, with no conditions, that tours the same paths of up to `nodes` nodes, however loosely. It has
     /// the same definitions reach the same uses, and the same loops make no, one and more trips.
     pub fn abridged(&self, nodes: usize) -> Cow<'_, Trace> {
-        match if self.interruptions.is_empty() { abridge(&self.stretches, nodes + 4) } else { Cow::Borrowed(&[][..]) } {
+        if !self.interruptions.is_empty() || !self.unmade.is_empty() {
+            return Cow::Borrowed(self);
+        }
+        match abridge(&self.stretches, nodes + 4) {
             Cow::Borrowed(_) => Cow::Borrowed(self),
             Cow::Owned(stretches) => {
                 let steps = stretches.iter().map(|stretch| stretch.nodes().len()).sum();

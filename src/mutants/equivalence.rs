@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{Mutant, Mutants};
 use crate::base::Cancel;
 use crate::graph::NodeId;
-use crate::language::model::{Action, Expr, Model, Replica};
+use crate::language::model::{Action, Expr, Model, Replica, Tracking};
 use crate::language::{Input, Language};
 use crate::solver::{Failures, find_failures};
 
@@ -21,7 +21,7 @@ pub enum Answer {
 /// fail, the two programs take the same steps on every input, so this holds for loops and for failing runs too.
 fn step_by_step(model: &Model, node: NodeId, faulty: &Action) -> Option<String> {
     let (copy, names, own) =
-        (Replica { model, prefix: "v", is_observed: false }, model.prefixed("v"), &model.actions[node]);
+        (Replica { model, prefix: "v", tracking: Tracking::Reads }, model.prefixed("v"), &model.actions[node]);
     let equal = |a: &Expr, b: &Expr| format!("{} = {}", a.show(&names), b.show(&names));
     let same = match (own, faulty) {
         (Action::Branch(a), Action::Branch(b)) => {
@@ -58,7 +58,7 @@ fn step_by_step(model: &Model, node: NodeId, faulty: &Action) -> Option<String> 
 fn side_by_side(model: &Model, node: NodeId, faulty: &Action) -> Option<String> {
     let mut changed = model.actions.clone();
     changed[node] = faulty.clone();
-    let [original, mutant] = ["a", "b"].map(|prefix| Replica { model, prefix, is_observed: true });
+    let [original, mutant] = ["a", "b"].map(|prefix| Replica { model, prefix, tracking: Tracking::Output });
     let alike = |id: usize| {
         let value = match model.variables[id].is_array {
             true => format!("len(a{id}) = len(b{id}) and (k < 0 or k >= len(a{id}) or a{id}[k] = b{id}[k])"),

@@ -83,7 +83,7 @@ impl Checked {
         lines.extend((self.discarded > 0).then(|| format!("discarded {}{endless}", self.discarded)));
         for (number, round) in (1..).zip(&self.rounds) {
             let added = if round.added.is_empty() { "nothing".into() } else { series(&round.added, "and") };
-            lines.push(format!("round {number}: {}, which add {added}", count(round.followups, "follow-up")));
+            lines.push(format!("round {number}: {}, adding {added}", count(round.followups, "follow-up")));
         }
         lines.extend(plot(self).into_iter().filter(|_| !self.is_relation));
         lines.push(match &self.missed[..] {

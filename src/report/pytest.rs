@@ -25,32 +25,46 @@ impl Report {
             true => format!("{}={value}", graph.variables[*variable]),
             false => format!("{}=eval({}, module)", graph.variables[*variable], Value::Text(value.to_string())),
         };
-        let call = match called {
-            TOP_LEVEL => "script(PROGRAM)".into(),
-            _ => {
-                lines.extend(["module = runpy.run_path(PROGRAM)".into(), "capsys.readouterr()".into()]);
-                format!(
-                    "call(module, {}, dict({}))",
-                    Value::Text(called.into()),
-                    arguments.iter().map(spelled).join(", ")
-                )
-            }
+        let (module, call) = match called {
+            TOP_LEVEL => (r#"{"__name__": "__main__"}"#, "script(PROGRAM, module)".into()),
+            _ => ("load(PROGRAM)", format!("call(module, {}, arguments)", Value::Text(called.into()))),
         };
-        let result = run.named_state(graph).find(|(name, value)| *name == "result" && value.is_literal());
-        match (&run.outcome, result) {
-            (Outcome::Raised(_, error), _) => lines.extend([
+        let expectation = row.test.expectation().filter(|it| !Outcome::NAMES.contains(&it.as_str()));
+        let needs_before = expectation.as_ref().is_some_and(|it| it.contains("old("));
+        lines.extend([
+            format!("module = {module}"),
+            "capsys.readouterr()".into(),
+            format!("arguments = dict({})", arguments.iter().map(spelled).join(", ")),
+        ]);
+        lines.extend(needs_before.then(|| "before = copy.deepcopy(arguments)".into()));
+        if let Outcome::Raised(_, error) = &run.outcome {
+            let kind = Value::Text(error.split(':').next().unwrap_or_default().into());
+            lines.extend([
                 "with pytest.raises(BaseException) as raised:".into(),
                 format!("    {call}"),
-                format!(
-                    "assert raised.typename == {}",
-                    Value::Text(error.split(':').next().unwrap_or_default().into())
-                ),
-            ]),
-            (_, Some((_, value))) if called != TOP_LEVEL => lines.push(format!("assert {call} == {value}")),
-            _ => lines.push(call),
+                format!("assert raised.typename == {kind}"),
+            ]);
+        } else {
+            lines.push(format!("result = {call}"));
         }
-        lines
-            .push(format!("assert \"\".join(capsys.readouterr()).splitlines() == {}", Value::List(run.output.clone())));
+        lines.extend([
+            "output = printed(capsys)".into(),
+            format!("assert output.splitlines() == {}", Value::List(run.output.clone())),
+        ]);
+        if run.outcome != Outcome::Finished {
+            return lines;
+        }
+        let pinned = run.named_state(graph).filter(|(_, value)| value.is_literal() && called != TOP_LEVEL);
+        lines.extend(pinned.filter_map(|(name, value)| match value {
+            _ if name == "result" => Some(format!("assert result == {value}")),
+            Value::List(_) | Value::Dict(_) => Some(format!("assert arguments[\"{name}\"] == {value}")),
+            _ => None,
+        }));
+        let given = stdin.iter().map(|(_, text)| format!(", stdin={text}")).join("");
+        lines.extend(expectation.map(|expected| {
+            let now = format!("module | arguments | dict(result=result, output=output{given})");
+            format!("assert meets({}, {now}, {})", Value::Text(expected), if needs_before { "before" } else { "{}" })
+        }));
         lines
     }
 

@@ -141,7 +141,7 @@ impl Obstacle {
         match self {
             Obstacle::Loops if request.program.model().is_none() => {
                 format!(
-                    "the search's budget of trials ran out at effort {effort}, and proofs need int, bool or list[int] throughout"
+                    "the search's budget of trials ran out at effort {effort}, and proofs need a function of int, bool and list[int] that uses no other names"
                 )
             }
             Obstacle::Loops => {

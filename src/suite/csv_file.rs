@@ -62,7 +62,7 @@ fn column(title: &str, program: &dyn Program) -> Option<Column> {
         "set" => Some(Column::Set),
         "origin" => Some(Column::Origin),
         "" | "#" | "id" | "no" | "test" | "case" | "name" | "comment" | "comments" | "note" | "notes"
-        | "description" => Some(Column::Ignored),
+        | "description" | "remark" | "remarks" => Some(Column::Ignored),
         "outcome" | "steps" | "verdict" => Some(Column::Ignored),
         _ => None,
     })
@@ -82,9 +82,21 @@ fn rows(text: &str) -> Vec<String> {
 }
 
 /// A spreadsheet may show 4 as `4.0` or `4,00`. Three zeros could be a thousand, so they stay, and are refused.
-fn whole(cell: &str) -> &str {
-    let bare = [".0", ".00", ",0", ",00"].iter().find_map(|zeros| cell.strip_suffix(zeros));
-    bare.filter(|digits| crate::base::Int::parse(digits).is_some()).unwrap_or(cell)
+/// So does `1.2E+07`, whose last digits the spreadsheet may have dropped, unlike those of `1.200E+03`.
+fn whole(cell: &str) -> String {
+    let exact = || {
+        let (digits, exponent) = cell.split_once("E+")?;
+        let (units, fraction) = digits.split_once(['.', ',']).unwrap_or((digits, ""));
+        let (kept, rest) = fraction.split_at_checked(exponent.parse().ok()?)?;
+        rest.bytes().all(|digit| digit == b'0').then(|| format!("{units}{kept}"))
+    };
+    let bare = [".0", ".00", ",0", ",00"].iter().find_map(|zeros| cell.strip_suffix(zeros)).map(String::from);
+    bare.or_else(exact).filter(|digits| crate::base::Int::parse(digits).is_some()).unwrap_or(cell.into())
+}
+
+/// As in `#DIV/0!` and `#N/A`, which are no comments.
+fn is_spreadsheet_error(cell: &str) -> bool {
+    cell.starts_with('#') && (cell.ends_with(['!', '?']) || cell == "#N/A") && !cell.contains(' ')
 }
 
 pub(super) fn read(text: &str, program: &dyn Program) -> Suite {
@@ -155,6 +167,15 @@ pub(super) fn read(text: &str, program: &dyn Program) -> Suite {
                     _ => Entry::Other,
                 }
             }
+            Some(_)
+                if let Some(cell) =
+                    cells.iter().find(|cell| is_spreadsheet_error(cell)).filter(|_| raw.starts_with('#')) =>
+            {
+                bad(
+                    format!("`{cell}` is a spreadsheet's error, and no value"),
+                    "mend the formula, and save again".into(),
+                )
+            }
             Some(_) if raw.starts_with('#') || Waiver::read(raw.trim(), "").is_some() => {
                 lines.push(Arc::new(Line::read(&raw, &set, program)));
                 continue;
@@ -197,7 +218,7 @@ impl Table {
                     Some(Type::Str | Type::Lines) if !cell.starts_with(['\'', '(']) => {
                         Value::Text(cell.clone()).to_string()
                     }
-                    Some(Type::Int) | None => whole(cell).to_string(),
+                    Some(Type::Int) | None => whole(cell),
                     _ => cell.clone(),
                 };
                 Some(format!("{} = {value}", program.graph().variables[variable]))

@@ -187,3 +187,10 @@ fn one_key_makes_a_counterexample_a_test_to_step_through() {
     it.press("<C-s>");
     assert!(folder.read("p.tests").ends_with(&sample.tests[sample.tests.find("\n[property").unwrap()..]));
 }
+
+#[test]
+fn a_check_on_a_name_that_may_have_no_value_is_not_proved() {
+    let source = "if (a * 31) % 100003 != 2331 then y := 1 end";
+    let found = checks("p.while", source, "[property p]\ngiven a = int(0, 999999)\ncheck y * 0 = 0\n", "");
+    assert_eq!(states(&found), "error");
+}

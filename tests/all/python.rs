@@ -301,3 +301,68 @@ fn the_explorer_steps_through_python_and_moves_between_functions() {
     let mut it = Session::open(&folder.path("t.py"), "all-nodes all-edges edge-pairs", |_| {});
     it.sees("astdin = 'coin\\nquit'<Enter>", &["enter-3-4-5-6-8-9-4-5-6-7-15-exit", "output \"open\"", "· 10"]);
 }
+
+#[test]
+fn a_definition_counts_only_at_the_visits_that_make_it() {
+    let suppress = "from contextlib import suppress\ndef f(p):\n    h = 0\n";
+    for (source, cases) in [
+        ("def f(p):\n    x = 0\n    for x in p: pass\n    return x", [("[]", "x:2-4"), ("[1]", "x:3-4")]),
+        ("def f(p):\n    x = 0\n    if p and (x := 1): pass\n    return x", [("0", "x:2-4"), ("1", "x:3-4")]),
+        (
+            "def f(p):\n    x = 0\n    match p:\n        case [x] if p[0]: pass\n    return x",
+            [("0", "x:2-5"), ("[0]", "x:4-5")],
+        ),
+        (
+            "def f(p):\n    x = 0\n    match p:\n        case [x]: pass\n    return x",
+            [("0", "x:2-5"), ("[0]", "x:4-5")],
+        ),
+        (
+            &format!("{suppress}    with suppress(OSError), open(p) as h: pass\n    return h"),
+            [("'no'", "h:3-5"), ("'/dev/null'", "h:4-5")],
+        ),
+        (
+            &format!("{suppress}    with suppress():\n        with suppress(Exception): h = 1 / p\n    return h"),
+            [("0", "h:3-6"), ("1", "h:5b-6")],
+        ),
+    ] {
+        let program = compile(source);
+        for (value, expected) in cases {
+            let own = |criterion| {
+                set(&covered(&*program, criterion, &format!("p = {value}")))
+                    .into_iter()
+                    .filter(|it| !it.starts_with('p'))
+            };
+            assert_eq!(own("all-uses").join(" "), expected, "{source}");
+            assert!(own("all-du-paths").all(|it| it.starts_with(&expected[..3])), "{source}");
+        }
+    }
+    let program = compile("def f(p):\n    x = 0\n    for x in p:\n        print(x)\n");
+    assert_eq!(ids(&units(&*program, "all-uses"), units(&*program, "all-uses").all()), set("p:enter-3 x:3-4"));
+}
+
+#[test]
+fn no_proof_overlooks_a_silent_block_a_shared_list_or_a_hidden_store() {
+    for source in [
+        "def f(x: int):\n    if x > 0:\n        'to do'\n    if x < 0:\n        return 1\n",
+        "def f(a: list[int], b: list[int]):\n    a[0] = 1\n    b[0] = 2\n    if a[0] == 2:\n        return 1\n",
+        "def f(a: list[int]):\n    a[0] = 1\n    [0 for a[0] in [5]]\n    if a[0] == 5:\n        return 1\n",
+    ] {
+        let report = Folder::with(&[("p.py", source)]).json("fill p.py --timeout 2");
+        let edge = report["criteria"][0]["units"].as_array().unwrap().iter().find(|it| it["id"] == "4-5").unwrap();
+        assert_ne!(edge["state"], "infeasible", "{source}");
+    }
+}
+
+#[test]
+fn an_expectation_over_arguments_that_cannot_change_is_a_value() {
+    let folder =
+        Folder::with(&[("p.py", "def is_even(n):\n    return n % 2 == 1\n"), ("p.tests", "n = 4 => n % 2 == 0")]);
+    assert_has(&folder.covlab("run p.py").stdout, "expected True, but it returned False");
+}
+
+#[test]
+fn an_objects_address_kills_no_mutant() {
+    let folder = Folder::with(&[("p.py", "def f():\n    unused = 5\n    print(object())\n"), ("p.tests", "()")]);
+    let report = folder.json("mutate p.py --timeout 0");
+    assert!(report["mutants"].as_array().unwrap().iter().all(|it| it["node"] != "2" || it["state"] != "killed"));
+}

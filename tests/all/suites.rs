@@ -84,3 +84,13 @@ fn a_test_of_a_bare_graph_is_a_path() {
     assert!(["0 2 3 6", "0-2-3-6", "[0, 2, 3, 6]"].map(|path| graph.parse_test(path).unwrap()).iter().all_equal());
     assert_has(&graph.parse_test("0 2 6").unwrap_err().summary(), "there is no edge 2-6");
 }
+
+#[test]
+fn a_spreadsheets_numbers_are_read_only_where_they_are_exact() {
+    let run = |cell: &str| {
+        Folder::with(&[("t.csv", &format!("X,Remarks\n{cell},fine\n"))]).covlab("run course --tests t.csv")
+    };
+    assert_has(&run("1.200E+03").stdout, "X = 1200");
+    assert_eq!(run("1.2E+07").status, 2);
+    assert_has(&run("#DIV/0!").stderr, "a spreadsheet's error");
+}

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::walk::Route;
 use super::{Listed, Lister, Refusal};
 use crate::coverage::{Goal, Use};
-use crate::graph::{Graph, NodeId, VarId};
+use crate::graph::{Graph, NodeId, VarId, When};
 
 /// One variable: where it is defined, and where its value can still be used.
 struct Flows<'a> {
@@ -28,12 +28,20 @@ impl Flows<'_> {
         self.live_after.contains(&node) && !self.graph.node(node).kills(self.variable)
     }
 
+    /// Whether the value goes along this edge. It `starts` here if `from` is its definition.
+    fn leaves(&self, from: NodeId, to: NodeId, starts: bool) -> bool {
+        match starts {
+            true => self.graph.defines_towards(from, to, self.variable),
+            false => !self.graph.kills_towards(from, to, self.variable),
+        }
+    }
+
     fn uses_of(&self, definition: NodeId, list: &mut Lister) -> Result<Vec<Use>, Refusal> {
         let (mut uses, mut seen, mut stack) = (Vec::new(), FxHashSet::default(), vec![definition]);
         let mut is_first = true;
         while let Some(from) = stack.pop() {
             list.step()?;
-            let next = self.graph.successors(from).collect::<Vec<_>>();
+            let next = self.graph.successors(from).filter(|&to| self.leaves(from, to, is_first)).collect::<Vec<_>>();
             // A value gets to a handler from a node that it passes, and from one that fails to replace it.
             let failing = next.iter().copied().chain((!is_first).then_some(from));
             let handlers = failing.flat_map(|node| self.graph.handlers(node)).collect::<Vec<_>>();
@@ -78,8 +86,11 @@ fn each_definition(list: &mut Lister, mut each: impl FnMut(&mut Lister, &Flows, 
             }
         }
         let flows = Flows { graph, variable, definitions: &definitions[variable], live_after };
+        // What is live after a node is worked out without regard to the edge that it takes.
+        let on_true = |&node: &NodeId| graph.node(node).definition(variable).is_some_and(|it| it.when == When::OnTrue);
+        let is_exact = !flows.definitions.iter().any(on_true);
         for &definition in flows.definitions {
-            if flows.live_after.contains(&definition) {
+            if flows.live_after.contains(&definition) && (is_exact || !flows.uses_of(definition, list)?.is_empty()) {
                 each(list, &flows, definition)?;
             } else {
                 list.notes.push(format!("{}:{} is never used", graph.variables[variable], graph.name(definition)));
@@ -116,6 +127,9 @@ fn clear_paths(list: &mut Lister, allows: impl Fn(&Route, NodeId) -> bool) -> Li
     each_definition(list, |list, flows, definition| {
         route.walk(list, definition, &allows, |route, list| {
             let [.., from, to] = route.nodes[..] else { return Ok(true) };
+            if !flows.leaves(from, to, route.nodes.len() == 2) {
+                return Ok(false);
+            }
             if flows.uses_on(from, to).next().is_some() {
                 let path = route.store(list);
                 list.add(Goal::Tour { path, variable: Some(flows.variable) })?;

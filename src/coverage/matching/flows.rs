@@ -99,7 +99,7 @@ impl Table {
                 unit.into_iter().for_each(|&unit| cover(unit));
             }
         };
-        let mut pass = |nodes: std::ops::Range<NodeId>, edge_from: Option<NodeId>, defines: bool| {
+        let mut pass = |nodes: std::ops::Range<NodeId>, edge_from: Option<NodeId>, step: Option<usize>| {
             if let Some(from) = edge_from {
                 for &variable in graph.edge(from, nodes.start).into_iter().flat_map(|edge| &edge.uses) {
                     reach(&sets, live[variable], variable, Use::Edge(from, nodes.start));
@@ -109,7 +109,8 @@ impl Table {
             for (event, met) in self.events[events.clone()].iter().zip(&mut met[events]) {
                 let set = &mut live[event.variable as usize];
                 match event.effect {
-                    Effect::Replace | Effect::Add if !defines => {}
+                    Effect::Replace | Effect::Add
+                        if step.is_some_and(|it| !trace.is_made(it, event.variable as VarId)) => {}
                     Effect::Replace => *set = event.node,
                     _ if *set != NONE && met.contains(set) => {}
                     Effect::Use => {
@@ -123,17 +124,11 @@ impl Table {
                 }
             }
         };
-        if self.has_edge_uses {
+        if self.has_edge_uses || !trace.unmade.is_empty() {
             let mut before = None;
-            trace.nodes().for_each(|node| pass(node..node + 1, before.replace(node), true));
-        } else if trace.interruptions.is_empty() {
-            trace.stretches.iter().for_each(|stretch| pass(stretch.nodes(), None, true));
+            trace.nodes().enumerate().for_each(|(step, node)| pass(node..node + 1, before.replace(node), Some(step)));
         } else {
-            for (stretch, interruption) in trace.with_interruptions() {
-                let (first, last) = (stretch.first as NodeId, stretch.last as NodeId);
-                pass(first..last, None, true);
-                pass(last..last + 1, None, interruption.is_none_or(|it| it.is_completed));
-            }
+            trace.stretches.iter().for_each(|stretch| pass(stretch.nodes(), None, None));
         }
     }
 }

@@ -14,7 +14,7 @@ pub fn scan(units: &Units, ends: &PathEnds, trace: &Trace, mut cover: impl FnMut
     for (position, pair) in nodes.windows(2).enumerate() {
         arrivals.entry(arrival(pair[0], pair[1])).or_default().push(position + 1);
     }
-    for (variable, window) in windows(units, &nodes) {
+    for (variable, window) in windows(units, &nodes, trace) {
         // Taking the earliest arrival at each node leaves the most room for the rest of the path.
         let start = units.paths.child(PathId::EMPTY, nodes[*window.start()]);
         let mut stack = Vec::from_iter(start.map(|path| (path, *window.start())));
@@ -32,7 +32,7 @@ pub fn scan(units: &Units, ends: &PathEnds, trace: &Trace, mut cover: impl FnMut
 }
 
 /// The parts of the trace in which a tour may lie; it starts at the part's first node.
-fn windows(units: &Units, nodes: &[NodeId]) -> Vec<(Option<VarId>, std::ops::RangeInclusive<usize>)> {
+fn windows(units: &Units, nodes: &[NodeId], trace: &Trace) -> Vec<(Option<VarId>, std::ops::RangeInclusive<usize>)> {
     let Some(end) = nodes.len().checked_sub(1) else { return Vec::new() };
     if let Goal::Tour { variable: None, .. } = units.goal(0) {
         return (0..=end).unique_by(|&position| nodes[position]).map(|first| (None, first..=end)).collect();
@@ -41,7 +41,7 @@ fn windows(units: &Units, nodes: &[NodeId]) -> Vec<(Option<VarId>, std::ops::Ran
     let mut open: Vec<Vec<usize>> = vec![Vec::new(); units.graph.variables.len()];
     let mut windows = Vec::new();
     for (position, &node) in nodes.iter().enumerate() {
-        for definition in &units.graph.node(node).definitions {
+        for definition in units.graph.node(node).definitions.iter().filter(|it| trace.is_made(position, it.variable)) {
             let starts = &mut open[definition.variable];
             if definition.kills {
                 windows.extend(starts.drain(..).map(|start| (Some(definition.variable), start..=position)));

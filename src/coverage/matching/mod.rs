@@ -8,7 +8,7 @@ mod tours;
 use fixedbitset::FixedBitSet;
 
 use super::{Goal, PathId, Touring, Trips, UnitId, Units};
-use crate::graph::{Evaluation, Loop, NodeId, Trace};
+use crate::graph::{Evaluation, Loop, NodeId, Trace, When};
 
 /// What matching works out once for a criterion, all of whose goals are of one kind.
 #[derive(Debug)]
@@ -17,6 +17,8 @@ pub enum Matcher {
     Reach(UnitsByNode),
     Tours(PathEnds, tours::Automaton),
     LooseTours(PathEnds),
+    /// Du-paths, where the path alone does not say which definitions were made.
+    WatchedTours(PathEnds),
     Whole(PathEnds),
     Flows(flows::Table),
     Trips(UnitsByNode),
@@ -64,8 +66,14 @@ impl Matcher {
             units.all().rev().for_each(|unit| first[units.nodes(unit)[0]] = Some(unit));
             first
         };
+        let definitions = || units.graph.node_ids().flat_map(|node| &units.graph.node(node).definitions);
         match units.goals.first() {
             None => Self::Nothing,
+            Some(Goal::Tour { variable: Some(_), .. })
+                if units.touring == Touring::Direct && definitions().any(|it| it.when == When::Sometimes) =>
+            {
+                Self::WatchedTours(PathEnds::new(units))
+            }
             Some(Goal::Reach(_)) => Self::Reach(by_node()),
             Some(Goal::Tour { .. }) if units.touring == Touring::Direct => {
                 Self::Tours(PathEnds::new(units), tours::Automaton::new(&units.paths))
@@ -97,6 +105,9 @@ impl Matcher {
             Self::LooseTours(ends) => {
                 trace.segments().iter().for_each(|it| loose_tours::scan(units, ends, it, &mut cover))
             }
+            Self::WatchedTours(ends) => {
+                trace.segments().iter().for_each(|it| watched_tours(units, ends, it, &mut cover))
+            }
             Self::Whole(_) if !trace.interruptions.is_empty() => {}
             Self::Whole(ends) => {
                 let path = trace.nodes().try_fold(PathId::EMPTY, |path, node| units.paths.child(path, node));
@@ -115,11 +126,30 @@ impl Matcher {
     }
 }
 
+fn watched_tours(units: &Units, ends: &PathEnds, trace: &Trace, mut cover: impl FnMut(UnitId)) {
+    let nodes: Vec<NodeId> = trace.nodes().collect();
+    let made = |step: usize| {
+        units.graph.node(nodes[step]).definitions.iter().filter(move |it| trace.is_made(step, it.variable))
+    };
+    for (start, variable) in (0..nodes.len()).flat_map(|start| made(start).map(move |it| (start, it.variable))) {
+        let mut path = PathId::EMPTY;
+        for (step, &node) in nodes.iter().enumerate().skip(start) {
+            let Some(longer) = units.paths.child(path, node) else { break };
+            path = longer;
+            let goal = Goal::Tour { path, variable: Some(variable) };
+            ends.at(path).filter(|&unit| units.goal(unit) == goal).for_each(&mut cover);
+            if step > start && made(step).any(|it| it.variable == variable && it.kills) {
+                break;
+            }
+        }
+    }
+}
+
 fn trips(units: &Units, trace: &Trace, mut seen: impl FnMut(NodeId, Trips) -> Option<()>) {
     // The loops that the run is in, outermost first, each with the trips that it has started.
     let mut open: Vec<(Loop, usize)> = Vec::new();
     let mut from = None;
-    for (stretch, interruption) in trace.with_interruptions() {
+    for (stretch, is_interrupted) in trace.with_interruptions() {
         for node in stretch.nodes() {
             while let Some((each, started)) = open.pop_if(|(each, _)| !each.contains(node)) {
                 // A visit that an exception cuts short does not count as ended.
@@ -133,7 +163,7 @@ fn trips(units: &Units, trace: &Trace, mut seen: impl FnMut(NodeId, Trips) -> Op
             open.extend(entered.map(|each| (each, 0)));
             from = Some(node);
         }
-        from = from.filter(|_| interruption.is_none());
+        from = from.filter(|_| !is_interrupted);
     }
 }
 

@@ -127,7 +127,7 @@ pub fn graph(source: &str) -> Read<Graph> {
         let variable = numbers[name];
         match mark {
             Mark::Definition(at) if nodes[id(at)?].defines(variable) => {}
-            Mark::Definition(at) => nodes[id(at)?].definitions.push(Definition { variable, kills: true }),
+            Mark::Definition(at) => nodes[id(at)?].definitions.push(Definition::whole(variable)),
             Mark::Use(at) => nodes[id(at)?].uses.push(variable),
             Mark::EdgeUse(from, to) | Mark::EdgeOrUses(from, to) => {
                 let (span, a, b) = (from.span.start..to.span.end, from.text, to.text);

@@ -7,6 +7,7 @@ mod evaluate;
 mod expr;
 mod faults;
 mod machine;
+mod replica;
 mod show;
 mod unfold;
 mod unparse;
@@ -17,8 +18,8 @@ use std::sync::Arc;
 pub use code::Code;
 pub use evaluate::Evaluator;
 pub use expr::{Expr, Function};
+pub use replica::{Replica, Tracking};
 pub use unfold::Unfolding;
-pub use unparse::Replica;
 
 use super::Input;
 use crate::base::Value;

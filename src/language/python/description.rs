@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use crate::graph::{Decision, Definition, Edge, Graph, Implicit, Logic, Node, NodeId, Role, VarId};
+use crate::graph::{Decision, Definition, Edge, Graph, Implicit, Logic, Node, NodeId, Role, VarId, When};
 use crate::language::{Parameter, Type};
 
 #[derive(Deserialize)]
@@ -29,7 +29,7 @@ pub struct Statement {
     place: Option<[usize; 4]>,
     is_assignment: bool,
     pub is_raise: bool,
-    definitions: Vec<(VarId, bool)>,
+    definitions: Vec<(VarId, bool, When)>,
     uses: Vec<VarId>,
     conditions: Vec<String>,
     logic: Json,
@@ -98,7 +98,11 @@ impl Description {
             span: it
                 .place
                 .map_or(0..0, |[line, column, last, end]| lines.offset(line, column)..lines.offset(last, end)),
-            definitions: it.definitions.iter().map(|&(variable, kills)| Definition { variable, kills }).collect(),
+            definitions: it
+                .definitions
+                .iter()
+                .map(|&(variable, kills, when)| Definition { variable, kills, when })
+                .collect(),
             uses: it.uses.clone(),
             decision: logic(&it.logic).map(|logic| Box::new(Decision::new(logic, it.conditions.clone()))),
             loop_end: it.loop_end,

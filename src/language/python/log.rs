@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
 use super::description::Description;
 use super::wire;
 use crate::base::Value;
-use crate::graph::{ConditionValue, Graph, NodeId, Trace};
+use crate::graph::{ConditionValue, Graph, NodeId, Trace, When};
 use crate::language::{Budget, Outcome, Record, Run};
 
 // These are those of `instrument.py`.
@@ -16,12 +16,23 @@ const RAISED: i32 = -1;
 const ENDED_BY_EXCEPTION: i32 = -2;
 const COMPLETED: i32 = -3;
 const FIRST_CONDITION: i32 = 1 << 24;
+const FIRST_DEFINITION: i32 = 1 << 29;
 
 pub struct Decoder {
     graph: Arc<Graph>,
     /// By their codes, less the first.
     conditions: Vec<ConditionValue>,
     raises: Vec<bool>,
+    /// By node, the code of its first definition.
+    first_definitions: Vec<i32>,
+}
+
+/// What the log has said since its last node.
+#[derive(Default)]
+struct Visit {
+    was_raised: bool,
+    is_completed: bool,
+    is_true: bool,
 }
 
 impl Decoder {
@@ -30,7 +41,27 @@ impl Decoder {
         let values = |node: NodeId| (0..count(node)).map(move |code| ConditionValue { node: node as u32, code });
         let (conditions, raises) =
             (graph.node_ids().flat_map(values).collect(), description.nodes.iter().map(|it| it.is_raise).collect());
-        Self { graph: graph.clone(), conditions, raises }
+        let first =
+            |next: &mut i32, node| Some(std::mem::replace(next, *next + graph.node(node).definitions.len() as i32));
+        let first_definitions = graph.node_ids().scan(FIRST_DEFINITION, first).collect();
+        Self { graph: graph.clone(), conditions, raises, first_definitions }
+    }
+
+    /// Notes which definitions the trace's last node did not make. `marks` are the codes of those that are known made.
+    fn end_visit(&self, trace: &mut Trace, visit: &Visit, marks: &mut FxHashSet<i32>) {
+        let Some(node) = trace.last() else { return };
+        let known = trace.unmade.len();
+        for (code, definition) in (self.first_definitions[node]..).zip(&self.graph.node(node).definitions) {
+            let is_implied = match definition.when {
+                When::Always => !visit.was_raised || visit.is_completed,
+                When::OnTrue => visit.is_true,
+                When::Sometimes => false,
+            };
+            if !marks.remove(&code) && !is_implied {
+                trace.unmade.push((trace.steps - 1, definition.variable));
+            }
+        }
+        trace.unmade[known..].sort_unstable();
     }
 
     fn condition(&self, code: i32) -> Option<ConditionValue> {
@@ -39,14 +70,15 @@ impl Decoder {
 
     /// At most `room` nodes of one call, and whether that was all.
     fn trace(&self, log: &[u8], room: usize) -> (Trace, bool) {
-        let (mut trace, mut was_raised, mut is_completed) = (Trace::default(), false, false);
+        let (mut trace, mut visit, mut marks) = (Trace::default(), Visit::default(), FxHashSet::default());
         for code in log.as_chunks().0.iter().map(|bytes| i32::from_ne_bytes(*bytes)) {
             let condition = self.condition(code);
             // A `continue` through `finally` comes to the head of a `for` unlogged.
             let unlogged = condition.map(|it| it.node as NodeId).filter(|&node| trace.last() != Some(node));
             match code {
-                RAISED => was_raised = true,
-                COMPLETED => is_completed = true,
+                RAISED => visit.was_raised = true,
+                COMPLETED => visit.is_completed |= !visit.was_raised,
+                FIRST_DEFINITION.. => _ = marks.insert(code),
                 ENDED_BY_EXCEPTION => break,
                 _ => {}
             }
@@ -55,12 +87,13 @@ impl Decoder {
                     return (trace, false);
                 }
                 let is_drawn = |last: NodeId| self.raises[last] && self.graph.edge(last, node).is_some();
-                if std::mem::take(&mut was_raised) && !trace.last().is_some_and(is_drawn) {
-                    trace.interrupt(is_completed);
+                self.end_visit(&mut trace, &visit, &mut marks);
+                if std::mem::take(&mut visit).was_raised && !trace.last().is_some_and(is_drawn) {
+                    trace.interrupt();
                 }
                 trace.push(node);
-                is_completed = false;
             }
+            visit.is_true |= condition.is_some_and(ConditionValue::value);
             trace.conditions.extend(condition);
         }
         (trace, true)

@@ -43,8 +43,7 @@ pub fn lower(tree: Tree, Names { names, variables }: Names, define_inputs: bool)
     let first = usize::from(define_inputs);
     name_nodes(&mut nodes[first..], &labels[first..])?;
     if define_inputs {
-        let definitions =
-            variables.iter().positions(|it| it.is_input).map(|variable| Definition { variable, kills: true });
+        let definitions = variables.iter().positions(|it| it.is_input).map(Definition::whole);
         let (name, role) = (String::from("enter"), Role::Enter);
         nodes[0] = Node { text: name.clone(), name, role, definitions: definitions.collect(), ..Node::default() };
     }
@@ -159,7 +158,9 @@ impl Lowering {
         };
         self.nodes.push(Node {
             text: action.show(names),
-            definitions: Vec::from_iter(action.target().map(|variable| Definition { variable, kills })),
+            definitions: Vec::from_iter(
+                action.target().map(|variable| Definition { kills, ..Definition::whole(variable) }),
+            ),
             hazards: action.hazards(names).into_iter().map(|(kind, text)| Hazard { kind, text }).collect(),
             role,
             span,

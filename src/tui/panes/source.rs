@@ -126,7 +126,8 @@ fn with_names(it: &Explorer, listing: &Listing, (number, mut line): (usize, Line
 impl App {
     fn name_width(&self) -> usize {
         let graph = self.explorer.graph();
-        graph.node_ids().rev().take(50).map(|node| graph.name(node).width()).max().unwrap_or(1).min(6)
+        let written = graph.node_ids().rev().filter(|&node| !graph.node(node).span.is_empty());
+        written.take(50).map(|node| graph.name(node).width()).max().unwrap_or(1).min(6)
     }
 
     /// The width that would show its code whole. Comments may be cut off.
