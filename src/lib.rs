@@ -22,6 +22,7 @@ pub mod cli;
 pub mod coverage;
 pub mod draw;
 pub mod explorer;
+pub mod grade;
 pub mod graph;
 pub mod language;
 pub mod mutants;

@@ -48,6 +48,14 @@ pub const SAMPLES: &[Sample] = samples![
     "tangle.graph"         "all-uses"        "Two ways in, two ways out, and a self-loop",
 ];
 
+/// Every file of the samples' folder, the assignments too, with its path in there.
+pub fn files() -> impl Iterator<Item = (&'static std::path::Path, &'static str)> {
+    static FOLDER: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/samples");
+    let mut waiting: Vec<_> = FOLDER.entries().iter().collect();
+    let entries = std::iter::from_fn(move || waiting.pop().inspect(|entry| waiting.extend(entry.children())));
+    entries.filter_map(|entry| Some((entry.path(), entry.as_file()?.contents_utf8()?)))
+}
+
 /// By its file name, with or without the extension.
 pub fn find(name: &str) -> Option<&'static Sample> {
     SAMPLES.iter().find(|sample| sample.file == name || sample.file.split('.').next() == Some(name))

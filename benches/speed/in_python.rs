@@ -8,17 +8,13 @@ use covlab::language::{Budget, Language};
 use itertools::Itertools;
 use serde_json::Value;
 
-use crate::timing::{COVLAB, median, output, time};
+use crate::timing::{COVLAB, median, output, ratio, time};
 
 const FUNCTIONS: &str = include_str!("functions.py");
 
 fn python(folder: &Path, script: &str) -> Option<String> {
     write(folder.join("script.py"), script).unwrap();
     output(folder, &["timeout", "120", "python3", "script.py"])
-}
-
-fn ratio(peer: Option<Duration>, ours: Duration) -> String {
-    peer.map_or("not run".into(), |peer| format!("{peer:.1?}, {:.1}x", peer.div_duration_f64(ours)))
 }
 
 pub fn tracing() {

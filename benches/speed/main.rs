@@ -5,6 +5,7 @@
 mod core;
 mod explorer;
 mod generate;
+mod grading;
 mod in_python;
 mod peers;
 mod python;
@@ -14,7 +15,7 @@ mod timing;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
-    let parts: [(&str, fn()); 12] = [
+    let parts: [(&str, fn()); 13] = [
         ("interpreter", core::interpreter),
         ("layout", core::layout),
         ("large-programs", core::large_programs),
@@ -27,6 +28,7 @@ fn main() {
         ("python-search", in_python::search),
         ("properties", in_python::properties),
         ("mutants", in_python::mutants),
+        ("grading", grading::grading),
     ];
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
     for (name, part) in

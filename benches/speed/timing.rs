@@ -39,3 +39,7 @@ pub fn describe_run(folder: &Path, arguments: &[&str]) -> String {
     let peak = peak.map_or(String::new(), |kilobytes| format!(", {} MB", kilobytes / 1_000));
     format!("{took:.1?}{peak}; {}", printed.lines().last().unwrap_or_default())
 }
+
+pub fn ratio(peer: Option<Duration>, ours: Duration) -> String {
+    peer.map_or("not run".into(), |peer| format!("{peer:.1?}, {:.1}x", peer.div_duration_f64(ours)))
+}

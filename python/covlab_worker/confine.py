@@ -11,6 +11,7 @@ from typing import Any
 
 MEMORY = 2 << 30
 FILE_SIZE = 64 << 20
+CAPABILITIES_VERSION = 0x20080522
 WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 CHANGES = {
     "os.remove",
@@ -41,18 +42,25 @@ class Filter(ctypes.Structure):
     _fields_ = [("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p)]
 
 
-def confine(scratch: str, allowed: list[str], system_calls: bytes) -> None:
-    for limit, most in [(resource.RLIMIT_DATA, MEMORY), (resource.RLIMIT_FSIZE, FILE_SIZE), (resource.RLIMIT_CORE, 0)]:
+def confine(scratch: str, allowed: list[str] | None, system_calls: bytes) -> None:
+    """`allowed` is `None` for a submission, to which no option gives more."""
+    memory = resource.RLIMIT_AS if allowed is None and sys.platform == "linux" else resource.RLIMIT_DATA
+    for limit, most in [(memory, MEMORY), (resource.RLIMIT_FSIZE, FILE_SIZE), (resource.RLIMIT_CORE, 0)]:
         hard = resource.getrlimit(limit)[1]
         resource.setrlimit(limit, (most if hard < 0 else min(most, hard),) * 2)
     if sys.platform == "linux":
         set_death_signal, set_no_new_privileges, set_seccomp, filter_mode, kill = 1, 38, 22, 2, 9
         LIBC.prctl(set_death_signal, kill, 0, 0, 0)
         LIBC.prctl(set_no_new_privileges, 1, 0, 0, 0)
+        # Platforms grade as root, who could otherwise raise the limits again.
+        if allowed is None and LIBC.capset((ctypes.c_uint32 * 2)(CAPABILITIES_VERSION, 0), (ctypes.c_uint32 * 6)()):
+            raise OSError(ctypes.get_errno(), "this kernel refuses to drop capabilities")
         if LIBC.prctl(set_seccomp, filter_mode, ctypes.byref(Filter(len(system_calls) // 8, system_calls)), 0, 0):
             raise OSError(ctypes.get_errno(), "this kernel refuses a seccomp filter")
 
     def refuse(what: str, permission: str) -> None:
+        if allowed is None:
+            raise PermissionError(f"a submission may not {what}")
         if permission not in allowed:
             raise PermissionError(f"covlab does not let a test {what}; --allow {permission} does")
 

@@ -3,8 +3,6 @@
 import array
 import builtins
 import collections
-import contextlib
-import io
 import os
 import signal
 import sys
@@ -13,58 +11,21 @@ import types
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from . import expect
+from . import expect, plain
+from .calling import Caller, Output, Values
 from .instrument import FIRST_CONDITION
 from .names import TOP_LEVEL
 from .probe import Probe
 from .values import encode, repeatable
 
-MOST_OUTPUT = 1 << 20
 TICK = 0.004
 Send = Callable[[dict[str, Any], bytes], None]
 
 
-class Output(io.StringIO):
-    def write(self, text: str) -> int:
-        if self.tell() + len(text) > MOST_OUTPUT:
-            raise OSError("the output is past the limit of 1 MiB")
-        return super().write(text)
-
-
-def call(function: Any, name: str, arguments: dict[str, Any]) -> Any:
-    """A test names every argument, also those that Python takes only by position."""
-    inner = function
-    while hasattr(inner, "__wrapped__"):
-        inner = inner.__wrapped__
-    code = getattr(inner, "__code__", None)
-    if code is None:
-        return function(**arguments)
-    names, rest = code.co_varnames[isinstance(function, types.MethodType) : code.co_argcount], dict(arguments)
-    extras = iter(code.co_varnames[code.co_argcount + code.co_kwonlyargcount :])
-    more = rest.pop(next(extras), []) if code.co_flags & 4 else []
-    keywords = rest.pop(next(extras), {}) if code.co_flags & 8 else {}
-    given = next((at for at, it in enumerate(names) if it not in rest), len(names))
-    return function(*[rest.pop(it) for it in names[:given]], *more, **rest, **keywords)
-
-
-def finish(result: Any) -> Any:
-    """A generator or a coroutine has not run until it is drawn on."""
-    if isinstance(result, types.GeneratorType):
-        return list(result)
-    if isinstance(result, types.CoroutineType | types.AsyncGeneratorType):
-        import asyncio
-
-        async def drain() -> Any:
-            return await result if isinstance(result, types.CoroutineType) else [item async for item in result]
-
-        return asyncio.run(drain())
-    return result
-
-
-class Runner:
+class Runner(Caller):
     def __init__(self, code: types.CodeType, path: str, caller: str, send: Send) -> None:
-        self.code, self.path, self.caller, self.send = code, path, caller, send
-        self.module: dict[str, Any] | None = None
+        super().__init__(code, path, caller)
+        self.send = send
         self.logs: list[list[int]] = []
         self.request: dict[str, Any] = {}
         self.probe, self.output, self.deadline, self.is_logging = Probe(), Output(), 0.0, False
@@ -121,20 +82,6 @@ class Runner:
         self.report(answer | {"is_last": True})
         self.leave(0)
 
-    def load(self, name: str) -> dict[str, Any]:
-        module = sys.modules[name] = types.ModuleType(name)
-        module.__file__ = self.path
-        return vars(module)
-
-    def imported(self) -> dict[str, Any]:
-        """What importing it prints is no part of a test's output."""
-        if self.module is None:
-            module = self.load(os.path.splitext(os.path.basename(self.path))[0])
-            with contextlib.redirect_stdout(Output()), contextlib.redirect_stderr(Output()):
-                exec(self.code, module)
-            self.module = module
-        return self.module
-
     def values(self, given: dict[str, str]) -> dict[str, Any]:
         module = {} if self.caller == TOP_LEVEL else self.imported()
         return {name: eval(text, module) for name, text in given.items()}
@@ -147,50 +94,24 @@ class Runner:
         except BaseException as error:
             return {"error": repeatable(f"{type(error).__name__}: {error}")[:500]}
 
-    def target(self, module: dict[str, Any], arguments: dict[str, Any]) -> Any:
-        *owners, name = self.caller.partition("@")[0].split(".")
-        holder: Any = types.SimpleNamespace(**module) if owners else None
-        for owner in owners:
-            holder = getattr(holder, owner)
-        if not owners:
-            return module[name]
-        if name in ("__init__", "__new__"):
-            return holder
-        member = getattr(holder, f"_{owners[-1]}{name}" if name.startswith("__") and not name.endswith("__") else name)
-        found: Any = member.fget if isinstance(member, property) else member
-        if getattr(found, "__code__", None) and found.__code__.co_varnames[:1] == ("self",) and "self" not in arguments:
-            arguments["self"] = holder()
-        return found
-
-    def execute(
-        self, given: dict[str, str], is_logged: bool
-    ) -> tuple[dict[str, Any], dict[str, Any], BaseException | None]:
+    def observe(self, given: dict[str, str], is_logged: bool) -> tuple[Values, Values, BaseException | None]:
         """The values at the end and at the start, and what was raised."""
-        now: dict[str, Any] = {"result": None}
-        start, error = {}, None
+        start: Values = {}
+
+        def on_start(arguments: Values) -> None:
+            start.update(expect.snapshot(arguments, self.request.get("expected")))
+            self.is_logging = is_logged
+
         sys.stdout = sys.stderr = self.output = Output()
-        try:
-            sys.stdin = io.StringIO(eval(given.pop("stdin", '""')))
-            if self.caller == TOP_LEVEL:
-                now, self.is_logging = self.load("__main__"), is_logged
-                now["result"], start = None, {"stdin": sys.stdin.getvalue()}
-                now["stdin"] = start["stdin"]
-                exec(self.code, now)
-            else:
-                module = self.imported()
-                arguments = {name: eval(text, module) for name, text in given.items()}
-                function = self.target(module, arguments)
-                now, start, self.is_logging = (
-                    now | arguments,
-                    expect.snapshot(arguments, self.request.get("expected")),
-                    is_logged,
-                )
-                now["result"] = finish(call(function, self.caller, arguments))
-        except BaseException as raised:
-            is_clean_exit = isinstance(raised, SystemExit) and not raised.code and self.caller == TOP_LEVEL
-            error = None if is_clean_exit else raised
+        now, error = self.execute(given, on_start)
         self.is_logging = False
         return now | {"output": self.output.getvalue()}, start, error
+
+    def recall(self, given: dict[str, str], report: dict[str, Any]) -> tuple[Values, Values, BaseException | None]:
+        """The same, from the report of a call that another process made."""
+        now = {name: plain.rebuild(it) for name, it in report["state"].items()}
+        error = report.get("error") and plain.exception(report["error"]["kinds"])
+        return now | {"output": report["output"]}, self.values(given), error
 
     def run(self, request: dict[str, Any]) -> None:
         self.request, self.logs, self.probe, self.steps = request, [], Probe(), 0
@@ -201,8 +122,9 @@ class Runner:
         self.report(self.evaluate(request) if "evaluate" in request else self.test(request))
 
     def test(self, request: dict[str, Any]) -> dict[str, Any]:
-        followups = [self.execute(given, False) for given in [request.get("followup")] if given is not None]
-        now, start, error = self.execute(request["arguments"], True)
+        followups = [self.observe(given, False) for given in [request.get("followup")] if given is not None]
+        given, report = request["arguments"], request.get("report")
+        now, start, error = self.recall(given, report) if report else self.observe(given, True)
         shown = {name: it for name, it in now.items() if name != "result" or not error and self.caller != TOP_LEVEL}
         answer: dict[str, Any] = {"state": self.state(shown)}
         if error:

@@ -10,7 +10,7 @@ import os
 import select
 import shutil
 import signal
-import struct
+import socket
 import sys
 import types
 import warnings
@@ -20,45 +20,17 @@ from typing import Any
 from .confine import confine
 from .describe import describe, parse
 from .faults import changed, changes
+from .framing import frame, receive, write
 from .graph import Graph
+from .harmless import is_harmless
 from .instrument import Instrumenter
 from .names import scopes
 from .runner import Runner
+from .sealed import serve_sealed
 from .values import Fault, read_test
 
-HEADER = struct.Struct("<II")
-MOST_BYTES = 256 << 20
 # Importing these does things.
 NOISY = {"antigravity", "this", "idlelib", "turtle", "tkinter", "turtledemo"}
-
-
-def frame(message: dict[str, Any], blob: bytes = b"") -> bytes:
-    text = json.dumps(message).encode()
-    return HEADER.pack(len(text), len(blob)) + text + blob
-
-
-def write(descriptor: int, data: bytes) -> None:
-    view = memoryview(data)
-    while view:
-        view = view[os.write(descriptor, view) :]
-
-
-def read(descriptor: int, size: int) -> bytes:
-    parts = []
-    while size > 0:
-        parts.append(os.read(descriptor, min(size, 1 << 20)))
-        if not parts[-1]:
-            raise EOFError
-        size -= len(parts[-1])
-    return b"".join(parts)
-
-
-def receive(descriptor: int) -> tuple[bytes, bytes]:
-    """A message's text, and the whole of its frame."""
-    header = read(descriptor, HEADER.size)
-    text_size, blob_size = HEADER.unpack(header)
-    rest = read(descriptor, min(text_size + blob_size, MOST_BYTES))
-    return rest[:text_size], header + rest
 
 
 @functools.lru_cache(maxsize=16)
@@ -79,6 +51,13 @@ def prepare(source: str, path: str, function: str, probes: bool) -> types.CodeTy
     return compile(tree, path, "exec", dont_inherit=True)
 
 
+def kill(process: int) -> int:
+    with contextlib.suppress(OSError):
+        os.killpg(process, signal.SIGKILL)
+    os.kill(process, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(process, 0)[1])
+
+
 @dataclass
 class Fork:
     process: int
@@ -94,7 +73,7 @@ class Server:
         for descriptor in (0, 1, 2):
             os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
         self.fork: Fork | None = None
-        self.links: dict[str, str] = {}
+        self.sealed = 0
 
     def furnish(self, folder: str | None) -> None:
         """Leaves in the scratch folder only links to what lies beside the program, so that a test can read that."""
@@ -140,16 +119,39 @@ class Server:
         finally:
             leave(0)
 
+    def open_sealed(self, address: str) -> None:
+        """Forks a process that covlab talks to by itself, so that nothing of a submission stays in this one."""
+        connection = socket.socket(socket.AF_UNIX)
+        connection.connect(address)
+        gc.freeze()
+        if process := os.fork():
+            connection.close()
+            self.sealed = process
+            return
+        leave = os._exit
+        try:
+            os.close(self.requests)
+            os.close(self.answers)
+            os.setsid()
+            os.chdir(self.scratch)
+            sys.path.insert(0, self.scratch)
+            confine(self.scratch, None, self.system_calls)
+            serve_sealed(connection.fileno())
+        finally:
+            leave(0)
+
+    def close_sealed(self) -> int:
+        process, self.sealed = self.sealed, 0
+        return process and kill(process)
+
     def end_fork(self) -> int:
         if self.fork is None:
             return 0
         fork, self.fork = self.fork, None
-        with contextlib.suppress(OSError):
-            os.killpg(fork.process, signal.SIGKILL)
-        os.kill(fork.process, signal.SIGKILL)
+        status = kill(fork.process)
         os.close(fork.requests)
         os.close(fork.answers)
-        return os.waitstatus_to_exitcode(os.waitpid(fork.process, 0)[1])
+        return status
 
     def run(self, request: dict[str, Any], whole: bytes) -> None:
         code = prepare(request["source"], request["path"], request["function"], request["probes"])
@@ -185,6 +187,19 @@ class Server:
                     write(self.answers, frame({"changes": list(changes(request["source"], request["function"]))}))
                 case "changed":
                     write(self.answers, frame(changed(request["source"], request["function"], *request["key"])))
+                case "harmless":
+                    write(
+                        self.answers,
+                        frame({"is": is_harmless(request["given"], request["expected"], request["source"])}),
+                    )
+                case "open":
+                    self.open_sealed(request["address"])
+                    write(self.answers, frame({}))
+                case "close":
+                    status = self.close_sealed()
+                    write(
+                        self.answers, frame({"end": signal.Signals(-status).name if status < 0 else f"exit {status}"})
+                    )
                 case "run":
                     self.run(request, whole)
         except Fault as fault:
@@ -201,4 +216,5 @@ class Server:
                 self.answer(json.loads(text), whole)
         except (EOFError, BrokenPipeError):
             self.end_fork()
+            self.close_sealed()
             self.furnish(None)

@@ -44,6 +44,16 @@ pub fn read_if_present(path: &Path) -> Result<Option<String>, FileError> {
     }
 }
 
+/// Makes a file that is not there yet, and its folders. A script can be run.
+pub fn create(path: &Path, text: &str) -> Result<(), FileError> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if text.starts_with("#!") { 0o777 } else { 0o666 });
+    let folders = path.parent().map_or(Ok(()), fs::create_dir_all);
+    let made = folders.and_then(|()| options.write(true).create_new(true).open(path)?.write_all(text.as_bytes()));
+    made.map_err(failure("write", path))
+}
+
 /// Replaces the file whole or not at all. A symbolic link stays a link.
 pub fn write(path: &Path, text: &str) -> Result<(), FileError> {
     let replace = || {

@@ -5,6 +5,7 @@ mod plot;
 mod property;
 mod prove;
 mod relation;
+mod sample;
 mod section;
 mod shrink;
 mod trial;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use plot::plot;
+pub use sample::Sample;
 pub use section::{Section, read_sections};
 
 use crate::base::{Cancel, Diagnostic};

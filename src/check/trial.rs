@@ -100,16 +100,24 @@ impl<'a> Trials<'a> {
             .help(crate::base::text::shorten(&help, 300))
     }
 
+    fn evaluate(&self, line: &Line, case: &Case) -> Tried<Value> {
+        self.language.evaluate(&line.0, case).map_err(|why| self.mistake(line, case, why))
+    }
+
+    pub fn is_assumed(&self, case: &Case) -> Tried<bool> {
+        self.section
+            .assumptions
+            .iter()
+            .try_fold(true, |holds, line| Ok(holds && !self.evaluate(line, case)?.is_false()))
+    }
+
     fn judge_with(&self, case: &Case, budget: &Budget) -> Tried<Verdict> {
-        let evaluate = |line: &Line| self.language.evaluate(&line.0, case).map_err(|why| self.mistake(line, case, why));
-        for line in &self.section.assumptions {
-            if evaluate(line)?.is_false() {
-                return Ok(Verdict::Discarded { is_endless: false });
-            }
+        if !self.is_assumed(case)? {
+            return Ok(Verdict::Discarded { is_endless: false });
         }
         let mut followup = self.section.is_relation.then(|| case.input.values().to_vec());
         for (variable, line) in &self.section.follows {
-            let value = evaluate(line)?;
+            let value = self.evaluate(line, case)?;
             followup.iter_mut().flatten().filter(|(it, _)| it == variable).for_each(|(_, old)| *old = value.clone());
         }
         let (followup, mut last) = (followup.map(Input::Values), Run::default());

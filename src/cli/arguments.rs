@@ -42,17 +42,31 @@ pub enum Command {
     Check(Check),
     /// Show which small faults the tests would catch
     Mutate(Mutate),
+    /// Mark what students handed in for an assignment
+    Grade(Grade),
     /// List the criteria
     Criteria {
         #[arg(long, default_value = "text")]
         format: ListFormat,
     },
+    /// List the samples, or write them and the sample assignments to a folder
+    Samples {
+        #[arg(value_name = "DIR")]
+        folder: Option<PathBuf>,
+    },
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages to a folder
+    #[command(hide = true)]
+    Manual { folder: PathBuf },
 }
 
 #[derive(Args)]
 pub struct Explore {
-    /// A .while program, a .graph file, or the name of a sample. Without one, pick a sample
+    /// A .while, .py or .graph file, an assignment, or the name of a sample. Without one, pick a sample
     pub program: Option<PathBuf>,
+    /// For an assignment, your own file [default: the one that it names, beside it]
+    pub submission: Option<PathBuf>,
     #[command(flatten)]
     pub tests: Tests,
     #[command(flatten)]
@@ -68,11 +82,54 @@ pub struct Explore {
     /// Leave the mouse to the terminal, for copying
     #[arg(long, help_heading = "Explorer")]
     pub no_mouse: bool,
+    #[command(flatten)]
+    pub feedback: Feedback,
+}
+
+#[derive(Args)]
+pub struct Feedback {
+    /// The language of an assignment's feedback: en or fr [default: the locale's]
+    #[arg(long, value_name = "LANGUAGE")]
+    pub lang: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Grade {
+    /// A .toml file
+    pub assignment: PathBuf,
+    /// A folder with a file or a folder for each student, or those one by one. Without any, check the assignment
+    #[arg(value_name = "SUBMISSION")]
+    pub submissions: Vec<PathBuf>,
+    #[arg(long, default_value = "text")]
+    pub format: GradeFormat,
+    #[command(flatten)]
+    pub feedback: Feedback,
+    /// The Python to run a .py file with
+    #[arg(long, value_name = "COMMAND", default_value = "python3", help_heading = "Python")]
+    pub python: PathBuf,
+    /// Grade Python programs even where the system cannot keep them from reading files
+    #[arg(long, help_heading = "Python")]
+    pub trust: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum GradeFormat {
+    Text,
+    /// Text for students, without the hidden checks
+    Feedback,
+    Json,
+    /// A gradebook
+    Csv,
+    Junit,
+    /// results.json, for one submission
+    Gradescope,
+    /// INGInious's feedback, for one submission
+    Inginious,
 }
 
 #[derive(Args)]
 pub struct Subject {
-    /// A .while program, a .graph file, or the name of a sample
+    /// A .while, .py or .graph file, or the name of a sample
     pub program: PathBuf,
     #[command(flatten)]
     pub tests: Tests,
@@ -113,7 +170,7 @@ pub struct Criteria {
     pub chosen: Vec<Criterion>,
     /// How edge pairs, prime paths and du-paths may be toured
     #[arg(long, value_name = "HOW", default_value = "direct", ignore_case = true)]
-    tour: Touring,
+    pub tour: Touring,
     /// The most units that one criterion may have
     #[arg(long, value_name = "N", default_value_t = limits::UNITS, value_parser = positive().range(1..1 << 31))]
     max_units: usize,

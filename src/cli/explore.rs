@@ -1,11 +1,14 @@
 //! From arguments to the explorer, by way of the picker if no program is named.
 
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::arguments::Explore;
-use super::{Failure, Status, load};
+use super::{Failure, Status, grade, load};
+use crate::base::files;
+use crate::coverage::Criterion;
 use crate::explorer::{Explorer, Opening, Options, Store};
+use crate::grade::{Assignment, Settings, Submit};
 use crate::samples::Sample;
 use crate::suite::Suite;
 use crate::tui::{self, App, Leave, Screen, Theme};
@@ -33,7 +36,37 @@ fn open(arguments: &Explore, path: &Path) -> Result<(Opening, Options), Failure>
     Ok((Opening { store, source: source.text, reading: source.reading, program: source.program, suite }, options))
 }
 
+/// If an assignment is named, changes the arguments to those of the student's own work.
+fn take_assignment(arguments: &mut Explore) -> Result<Option<(Assignment, Settings)>, Failure> {
+    let is_assignment = |path: &&Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
+    let Some(path) = arguments.program.as_deref().filter(is_assignment) else {
+        let extra = |path: &PathBuf| {
+            format!("only an assignment takes a second file; for tests, write --tests {}", path.display())
+        };
+        return arguments.submission.as_ref().map_or(Ok(None), |path| Err(Failure::Message(extra(path))));
+    };
+    let (assignment, mut settings) =
+        (grade::read_assignment(path)?, arguments.feedback.settings(&arguments.tests.python));
+    let own = arguments.submission.take().unwrap_or_else(|| path.with_file_name(assignment.file_name()));
+    let reference = assignment.locate(&assignment.program);
+    if assignment.submit == Submit::Tests {
+        (arguments.program, arguments.no_solver) = (Some(reference), true);
+        arguments.tests.file.get_or_insert(own);
+    } else {
+        settings.stand_in = (!reference.exists()).then(|| files::read(&own)).transpose()?;
+        arguments.program = Some(own);
+    }
+    let assignment = assignment.for_students(settings.stand_in.is_none());
+    let asked =
+        assignment.checks.iter().filter_map(|check| check.criterion.as_ref()?.get_ref().parse::<Criterion>().ok());
+    arguments.criteria.chosen.extend(asked);
+    (arguments.criteria.tour, arguments.tests.max_steps) = (assignment.tour, assignment.max_steps());
+    (arguments.tests.function, arguments.tests.define_inputs) = (assignment.function.clone(), assignment.define_inputs);
+    Ok(Some((assignment, settings)))
+}
+
 pub fn explore(mut arguments: Explore) -> Result<Status, Failure> {
+    let mut assignment = take_assignment(&mut arguments)?;
     let mut opened = arguments.program.as_deref().map(|path| open(&arguments, path)).transpose()?;
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
         let program = arguments.program.as_ref().map_or("PROGRAM".into(), |path| path.display().to_string());
@@ -52,6 +85,9 @@ pub fn explore(mut arguments: Explore) -> Result<Status, Failure> {
             },
         };
         let mut app = App::new(Explorer::new(opening, options, screen.waker()), theme, !arguments.no_mouse);
+        if let Some((assignment, settings)) = assignment.take() {
+            app.explorer.take_assignment(assignment, settings);
+        }
         match tui::run(&mut screen, &mut app)? {
             // These were about the program that is being left.
             Leave::ToSamples => {

@@ -2,7 +2,9 @@
 
 mod arguments;
 mod commands;
+mod companions;
 mod explore;
+mod grade;
 mod load;
 mod quality;
 
@@ -72,6 +74,10 @@ pub fn main() -> ExitCode {
                 Command::Graph(arguments) => commands::graph(arguments, out),
                 Command::Check(arguments) => quality::check(arguments, out),
                 Command::Mutate(arguments) => quality::mutate(arguments, out),
+                Command::Grade(arguments) => grade::grade(arguments, out),
+                Command::Samples { folder } => companions::samples(folder.as_deref(), out),
+                Command::Completions { shell } => companions::completions(shell, out),
+                Command::Manual { folder } => companions::manual(&folder),
                 Command::Criteria { format } => commands::criteria(format, out),
             };
             out.flush().map_err(Failure::from).and(status)

@@ -83,13 +83,7 @@ pub fn mutate(arguments: arguments::Mutate, out: &mut dyn Write) -> Result<Statu
     );
     let fates = examine(&mutants, &survivors, &inputs.collect_vec(), arguments.timeout, &cancel);
     if arguments.fill || arguments.write {
-        job.add_solvers(
-            &fates
-                .iter()
-                .filter_map(|fate| if let Fate::Alive(input) = fate { Some(input.clone()) } else { None })
-                .unique()
-                .collect_vec(),
-        );
+        job.add_solvers(&fates.iter().filter_map(Fate::killer).cloned().unique().collect_vec());
         killed_by = killers(&job);
     }
     let standing = |(at, killer): (usize, &Option<usize>)| match killer {

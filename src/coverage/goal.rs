@@ -48,7 +48,8 @@ pub enum Trips {
 }
 
 /// How closely a trace must follow a path to tour it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Touring {
     /// The trace holds the path's nodes in a row
     #[default]

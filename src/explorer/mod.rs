@@ -14,6 +14,7 @@ mod hints;
 mod insight;
 mod jobs;
 mod live;
+mod marking;
 mod nudge;
 mod quality;
 mod recovery;
@@ -123,6 +124,7 @@ pub struct Explorer {
     history: History,
     draft: Option<editing::Draft>,
     building: source::Building,
+    marking: marking::Marking,
     recovery: recovery::Recovery,
     analysis: Analysis,
     bell: Bell,
@@ -187,6 +189,7 @@ impl Explorer {
             scores_mutants: false,
             draft: None,
             building: Default::default(),
+            marking: Default::default(),
             bell,
             heard,
         };
@@ -217,6 +220,7 @@ impl Explorer {
         self.follow_study();
         self.follow_checks();
         self.follow_mutants();
+        self.follow_marks();
         self.follow_layout();
         self.follow_spotlight();
         self.follow_unsaved_work();
@@ -241,6 +245,7 @@ impl Explorer {
             || it.walking.is_pending()
             || it.hinting.is_pending()
             || it.quality.is_pending()
+            || self.marking.is_pending()
             || self.is_flipping())
     }
 
@@ -320,7 +325,7 @@ impl Explorer {
 
     fn may_answer(&mut self) -> bool {
         if !self.options.gives_answers {
-            self.say(Tone::Bad, "This is an exercise (--no-solver): the solver gives no inputs. Hints still help.");
+            self.say(Tone::Bad, "This is an exercise: the solver gives no inputs. Hints still help.");
         }
         self.options.gives_answers
     }

@@ -151,9 +151,7 @@ impl Explorer {
     }
 
     fn take_fates(&mut self, fates: Vec<(usize, Fate)>) {
-        let killers = fates
-            .iter()
-            .filter_map(|(_, fate)| if let Fate::Alive(input) = fate { Some(input.spell(self.graph())) } else { None });
+        let killers = fates.iter().filter_map(|(_, fate)| Some(fate.killer()?.spell(self.graph())));
         let (texts, equivalent) =
             (killers.unique().collect_vec(), fates.iter().filter(|(_, fate)| *fate == Fate::Equivalent).count());
         if !texts.is_empty() {

@@ -15,6 +15,12 @@ pub struct Formula {
     pub expr: Option<Expr>,
 }
 
+impl Formula {
+    pub(super) fn expr(&self) -> &Expr {
+        self.expr.as_ref().expect("a language that has a model read the formula")
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     /// A condition on the inputs.
@@ -33,6 +39,12 @@ pub struct Case {
     pub extras: Vec<(String, Value)>,
     /// For `permute`.
     pub seed: u64,
+}
+
+impl From<Input> for Case {
+    fn from(input: Input) -> Self {
+        Case { input, extras: Vec::new(), seed: 0 }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

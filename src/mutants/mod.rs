@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-pub use survivors::{Fate, examine};
+pub use survivors::{Fate, examine, telling_inputs};
 
 use crate::base::text::grouped;
-use crate::base::{Cancel, limits};
+use crate::base::{Cancel, Value, limits};
 use crate::graph::{Footprint, Graph};
 use crate::language::{Budget, Change, Outcome, Program, Run, Test, Verdict};
 
@@ -23,6 +23,8 @@ pub struct Mutants {
     pub original: Arc<dyn Program>,
     pub all: Vec<Mutant>,
     max_steps: usize,
+    /// Whether a test with no expectation sees only what one could be written for.
+    pub sees_only_expectable: bool,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -38,6 +40,21 @@ pub struct Baseline {
     pub test: Test,
     run: Run,
     reached: Footprint,
+    sees_only_expectable: bool,
+}
+
+impl Baseline {
+    /// `None` for a test that kills nothing: one that fails its expectation, is rejected, or does not end.
+    pub fn new(test: &Test, (run, verdict): (Run, Option<Verdict>), graph: &Graph) -> Option<Baseline> {
+        let is_fit = !matches!(verdict, Some(Verdict::Fail(_)))
+            && !matches!(run.outcome, Outcome::OutOfSteps | Outcome::Rejected(_));
+        is_fit.then(|| Baseline {
+            test: test.clone(),
+            sees_only_expectable: false,
+            reached: Footprint::of_all(graph, run.traces()),
+            run: Run { trace: Default::default(), other_calls: Vec::new(), ..run },
+        })
+    }
 }
 
 fn exception(outcome: &Outcome) -> Option<&str> {
@@ -45,9 +62,14 @@ fn exception(outcome: &Outcome) -> Option<&str> {
 }
 
 /// Whether the two differ in outcome, output or final state.
-fn differs((a, of_a): (&Run, &Graph), (b, of_b): (&Run, &Graph)) -> bool {
-    (a.outcome.name(), exception(&a.outcome), &a.output) != (b.outcome.name(), exception(&b.outcome), &b.output)
-        || !a.named_state(of_a).sorted().eq(b.named_state(of_b).sorted())
+fn differs((baseline, of_a): (&Baseline, &Graph), (b, of_b): (&Run, &Graph)) -> bool {
+    let a = &baseline.run;
+    let lacks = |named: (&str, &Value)| named.1.is_literal() && !b.named_state(of_b).contains(&named);
+    (a.outcome.name(), exception(&a.outcome)) != (b.outcome.name(), exception(&b.outcome))
+        || match baseline.sees_only_expectable {
+            true => exception(&a.outcome).is_none() && (a.output != b.output || a.named_state(of_a).any(lacks)),
+            false => a.output != b.output || !a.named_state(of_a).sorted().eq(b.named_state(of_b).sorted()),
+        }
 }
 
 impl Mutant {
@@ -64,7 +86,7 @@ impl Mutant {
         match self.program.run_test(&baseline.test, budget) {
             (run, _) if run.outcome == Outcome::OutOfSteps => !budget.cancel.is_cancelled(),
             (_, Some(verdict)) => verdict != Verdict::Pass,
-            (run, None) => differs((&baseline.run, original.graph()), (&run, self.program.graph())),
+            (run, None) => differs((baseline, original.graph()), (&run, self.program.graph())),
         }
     }
 }
@@ -79,24 +101,16 @@ impl Mutants {
         // A change that the language refuses, such as an array where an integer is needed, is no mutant.
         let build = |change: Change| Some(Mutant { program: language.changed(&change).ok()?, change });
         let all = changes.into_iter().take_while(|_| !cancel.is_cancelled()).filter_map(build).collect();
-        Ok(Mutants { original: original.clone(), all, max_steps })
+        Ok(Mutants { original: original.clone(), all, max_steps, sees_only_expectable: false })
     }
 
     pub fn budget(&self, cancel: &Cancel) -> Budget {
         Budget { records: crate::language::Record::Nodes, ..Budget::steps(self.max_steps).cancelled_by(cancel) }
     }
 
-    /// `None` for a test that kills nothing: one that fails its expectation, is rejected, or does not end.
-    pub fn baseline(&self, test: &Test, budget: &Budget) -> Option<Baseline> {
-        let (run, verdict) = self.original.run_test(test, budget);
-        let is_fit = !matches!(verdict, Some(Verdict::Fail(_)))
-            && !matches!(run.outcome, Outcome::OutOfSteps | Outcome::Rejected(_));
-        let reached = Footprint::of_all(self.original.graph(), run.traces());
-        is_fit.then(|| Baseline {
-            test: test.clone(),
-            run: Run { trace: Default::default(), other_calls: Vec::new(), ..run },
-            reached,
-        })
+    fn baseline(&self, test: &Test, budget: &Budget) -> Option<Baseline> {
+        let baseline = Baseline::new(test, self.original.run_test(test, budget), self.original.graph())?;
+        Some(Baseline { sees_only_expectable: self.sees_only_expectable, ..baseline })
     }
 
     /// For each mutant, the position of the first of `tests` that kills it.

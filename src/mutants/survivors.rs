@@ -9,7 +9,7 @@ use super::equivalence::{Answer, ask_solver};
 use super::{Baseline, Mutant, Mutants};
 use crate::base::Cancel;
 use crate::coverage::{Rules, Tally, Units};
-use crate::language::{Budget, Input, Mode};
+use crate::language::{Budget, Input, Mode, Program};
 use crate::solver::{self, Mutator, Request, Target};
 
 /// The steps of a first try. Only a mutant that seems killed is run again with all that a test may take.
@@ -23,35 +23,46 @@ pub enum Fate {
     Unknown,
 }
 
+impl Fate {
+    pub fn killer(&self) -> Option<&Input> {
+        if let Fate::Alive(input) = self { Some(input) } else { None }
+    }
+}
+
+/// Inputs that get to every corner of `program`, and many like them.
+pub fn telling_inputs(
+    program: &Arc<dyn Program>,
+    tests: &[Input],
+    max_steps: usize,
+    timeout: Duration,
+    cancel: &Cancel,
+) -> Vec<Input> {
+    let list = |name: &str| Units::list(program.graph(), name.parse().ok()?, Rules::default(), cancel).ok();
+    let targets = ["mcdc", "loop-counts"]
+        .into_iter()
+        .filter_map(list)
+        .map(|it| Target::from(&Tally::new(Arc::new(it))))
+        .collect();
+    let request = Request { program: program.clone(), targets, seeds: tests.to_vec(), max_steps, effort: 1, timeout };
+    let mut mutator = Mutator::new(&**program, fastrand::Rng::with_seed(0));
+    let seeds = solver::solve(request, cancel, |_| {})
+        .into_iter()
+        .chain(tests.iter().cloned())
+        .chain([Input::Values(Vec::new())]);
+    let mut inputs = seeds.map(|input| mutator.complete(&input)).collect_vec();
+    let (seeds, wanted) = (inputs.len(), if program.functions().is_some() { 150 } else { 2_000 });
+    for round in (0..wanted).filter(|_| !inputs[0].values().is_empty()).collect_vec() {
+        inputs.push(mutator.vary(&inputs[if round % 4 == 0 { round * 7 % inputs.len() } else { round % seeds }]));
+    }
+    inputs.into_iter().unique().collect()
+}
+
 impl Mutants {
-    /// Inputs that get to every corner, and many like them. The simplest come first.
+    /// The simplest come first.
     fn candidates(&self, tests: &[Input], timeout: Duration, budget: &Budget) -> Vec<Baseline> {
-        let (program, cancel) = (&self.original, &budget.cancel);
-        let list = |name: &str| Units::list(program.graph(), name.parse().ok()?, Rules::default(), cancel).ok();
-        let targets = ["mcdc", "loop-counts"]
-            .into_iter()
-            .filter_map(list)
-            .map(|it| Target::from(&Tally::new(Arc::new(it))))
-            .collect();
-        let request = Request {
-            program: program.clone(),
-            targets,
-            seeds: tests.to_vec(),
-            max_steps: self.max_steps,
-            effort: 1,
-            timeout,
-        };
-        let mut mutator = Mutator::new(&**program, fastrand::Rng::with_seed(0));
-        let seeds = solver::solve(request, cancel, |_| {})
-            .into_iter()
-            .chain(tests.iter().cloned())
-            .chain([Input::Values(Vec::new())]);
-        let mut inputs = seeds.map(|input| mutator.complete(&input)).collect_vec();
-        let (seeds, wanted) = (inputs.len(), if program.functions().is_some() { 150 } else { 2_000 });
-        for round in (0..wanted).filter(|_| !inputs[0].values().is_empty()).collect_vec() {
-            inputs.push(mutator.vary(&inputs[if round % 4 == 0 { round * 7 % inputs.len() } else { round % seeds }]));
-        }
-        let baselines = inputs.into_iter().unique().filter_map(|input| self.baseline(&input.into(), budget));
+        let program = &self.original;
+        let inputs = telling_inputs(program, tests, self.max_steps, timeout, &budget.cancel);
+        let baselines = inputs.into_iter().filter_map(|input| self.baseline(&input.into(), budget));
         baselines
             .sorted_by_cached_key(|it| {
                 (it.run.outcome.name() != "finished", it.test.input.spell(program.graph()).len())

@@ -2,6 +2,7 @@
 
 mod checks;
 mod csv_table;
+mod grades;
 mod html;
 mod json;
 mod mutants;
@@ -11,6 +12,7 @@ mod text;
 
 use std::sync::Arc;
 
+pub use grades::Grades;
 pub use mutants::{BY_COMPARISON, Score, Standing, mutants_json, write_mutants};
 pub use tested::Tested;
 pub use text::mark;

@@ -148,6 +148,7 @@ pub static SECTIONS: &[(&str, &[Binding])] = {
             bind(Panes, &[("S", Open(Popup::Sets))], "sets", "Compare the sets of tests, switch, or add one"),
             bind(Panes, &[("P", Open(Popup::Checks))], "properties", "Try the properties and relations of the tests file"),
             bind(Panes, &[("K", Open(Popup::Mutants))], "mutants", "The mutants, and which test kills each. There, f kills the rest"),
+            bind(Panes, &[("R", Open(Popup::Marks))], "score", "An assignment's checks, and your score in each"),
             bind(Panes, &[("Ctrl-X", Open(Popup::Export))], "export", "Export as HTML, SVG, DOT, text, CSV or pytest"),
         ]),
         ("Program and graph", &[

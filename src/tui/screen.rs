@@ -1,6 +1,6 @@
 //! The whole frame: the headline, where the panes go, the notice and the key bar.
 
-use crate::report::Score;
+use itertools::Itertools;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::Style;
@@ -15,6 +15,7 @@ use super::popups::Popup;
 use super::theme::{self, BAD, FAINT, GOOD, LIT, PLAIN, STRONG};
 use crate::base::text::{fit, grouped, shorten};
 use crate::explorer::{Jump, Spotlight};
+use crate::report::Score;
 use crate::solver::Answer;
 
 /// In a window smaller than this, one pane is shown at a time.
@@ -39,11 +40,10 @@ impl App {
         for (pane, area) in self.arrange(body) {
             self.draw_pane(frame, pane, area);
         }
-        if let Some((Ok((_, standings)), tests)) =
-            self.explorer.mutants().zip(self.area_of(Pane::Tests).outer(Margin::new(0, 1)).rows().next())
-        {
-            let score = Score::of(&standings);
-            let text = format!(" mutants {}/{} ", score.killed, score.total - score.equivalent);
+        let mutants = self.explorer.mutants().and_then(Result::ok).map(|(_, standings)| Score::of(&standings));
+        let mutants = mutants.map(|it| format!("mutants {}/{}", it.killed, it.total - it.equivalent));
+        if let Some(tests) = self.area_of(Pane::Tests).outer(Margin::new(0, 1)).rows().next() {
+            let text = mutants.into_iter().chain(self.explorer.brief_score()).map(|it| format!(" {it} ")).join("");
             frame.render_widget(Span::styled(text, STRONG.not_dim()).into_right_aligned_line(), tests);
         }
         self.draw_popup(frame, body);
@@ -182,6 +182,9 @@ impl App {
         }
         if it.program().functions().is_some_and(|it| it.all.len() > 2) {
             commands.insert(commands.len().min(3), Open(Popup::Functions));
+        }
+        if it.has_assignment() {
+            commands.insert(commands.len().min(1), Open(Popup::Marks));
         }
         commands.retain(|command| it.options.gives_answers || !matches!(command, Fill | Solve | Flip | Adopt));
         commands.into_iter().chain([Open(Popup::Help), Quit]).collect()

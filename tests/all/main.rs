@@ -9,6 +9,9 @@ mod criteria;
 mod drawing;
 mod explorer;
 mod fuzz;
+mod grading;
+#[cfg(target_os = "linux")]
+mod grading_python;
 mod language;
 mod mutants;
 #[cfg(unix)]

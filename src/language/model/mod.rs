@@ -6,6 +6,7 @@ mod conjunction;
 mod evaluate;
 mod expr;
 mod faults;
+mod judging;
 mod machine;
 mod replica;
 mod show;

@@ -8,7 +8,7 @@ use super::{Python, ask, wire};
 use crate::base::{Diagnostic, Value};
 use crate::language::{Budget, Case, Change, Checkable, Formula, Input, Judged, Mode, Outcome, Program, Purpose, Run};
 
-fn extras(case: &Case) -> Json {
+pub(super) fn extras(case: &Case) -> Json {
     Json::Object(case.extras.iter().map(|(name, value)| (name.clone(), value.to_string().into())).collect())
 }
 

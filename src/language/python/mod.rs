@@ -2,9 +2,12 @@
 
 mod checking;
 mod description;
+mod judging;
 mod log;
 mod model;
 mod sandbox;
+#[cfg_attr(not(unix), path = "unsealed.rs")]
+mod sealed;
 mod wire;
 mod worker;
 
@@ -14,7 +17,9 @@ use std::sync::Arc;
 use pest::Parser;
 use serde_json::{Value as Json, json};
 
+pub use sealed::{Cells, Process};
 pub(super) use wire::read_value;
+pub use wire::value as plain_value;
 pub use worker::shut_down;
 
 use super::model::Model;
@@ -48,6 +53,14 @@ impl Default for Settings {
     fn default() -> Self {
         Self { command: "python3".into(), allowed: Vec::new() }
     }
+}
+
+/// Why a sealed process gave no answer.
+#[derive(Clone, Debug)]
+pub enum End {
+    OutOfTime,
+    /// With the signal's name, or the exit status.
+    Crash(String),
 }
 
 pub struct Python {
@@ -105,7 +118,8 @@ fn split_test(text: &str) -> (&str, Option<&str>) {
 }
 
 impl Python {
-    fn arguments(&self, input: &Input) -> Json {
+    /// Each one's name, and its text.
+    pub fn arguments(&self, input: &Input) -> Json {
         let spelled =
             |(variable, value): &(usize, Value)| (self.graph.variables[*variable].clone(), value.to_string().into());
         Json::Object(input.values().iter().map(spelled).collect())

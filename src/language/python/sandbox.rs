@@ -4,21 +4,28 @@
 pub use linux::*;
 
 #[cfg(not(target_os = "linux"))]
-pub fn confine_writes(_: &std::path::Path) -> std::io::Result<()> {
+pub fn confine(_: &std::path::Path, _: Option<&[std::path::PathBuf]>) -> std::io::Result<()> {
     Ok(())
 }
 
+#[cfg(all(unix, not(target_os = "linux")))]
+pub fn can_seal() -> bool {
+    false
+}
+
 #[cfg(not(target_os = "linux"))]
-pub fn system_call_filter(_: &[super::Permission]) -> std::io::Result<Vec<u8>> {
+pub fn system_call_filter(_: &[super::Permission], _: bool) -> std::io::Result<Vec<u8>> {
     Ok(Vec::new())
 }
 
 #[cfg(target_os = "linux")]
 mod linux {
     use std::io;
-    use std::path::Path;
+    use std::path::{Path, PathBuf};
 
-    use landlock::{ABI, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, path_beneath_rules};
+    use landlock::{
+        ABI, Access, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr, path_beneath_rules,
+    };
     use libc::*;
     use seccompiler::{
         BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
@@ -26,13 +33,39 @@ mod linux {
 
     use crate::language::python::Permission;
 
-    /// From now on, this thread and what it starts can write only in `scratch`.
-    pub fn confine_writes(scratch: &Path) -> io::Result<()> {
-        let writes = AccessFs::from_write(ABI::V3);
-        let rules = path_beneath_rules([scratch, Path::new("/dev/null")], writes);
-        let confine = || Ruleset::default().handle_access(writes)?.create()?.add_rules(rules)?.restrict_self();
+    /// From now on, this thread and what it starts can write only in `scratch`. Given what else is `readable`, it can
+    /// read only that.
+    pub fn confine(scratch: &Path, readable: Option<&[PathBuf]>) -> io::Result<()> {
+        let guarded = if readable.is_some() { AccessFs::from_all(ABI::V3) } else { AccessFs::from_write(ABI::V3) };
+        let rules = path_beneath_rules([scratch, Path::new("/dev/null")], guarded)
+            .chain(path_beneath_rules(readable.unwrap_or_default(), AccessFs::from_read(ABI::V3)));
+        let confine = || Ruleset::default().handle_access(guarded)?.create()?.add_rules(rules)?.restrict_self();
         confine().map(drop).map_err(io::Error::other)
     }
+
+    pub fn can_seal() -> bool {
+        let strict = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+        strict.handle_access(AccessFs::from_all(ABI::V1)).and_then(|rules| rules.create()).is_ok()
+    }
+
+    /// What would let a submission keep memory past its limit, leave word for the next, or slow other processes down.
+    /// Before Linux 6.2, Landlock does not guard `truncate` either.
+    const REFUSED_WHEN_SEALED: [c_long; 14] = [
+        SYS_memfd_create,
+        SYS_shmget,
+        SYS_msgget,
+        SYS_semget,
+        SYS_mq_open,
+        SYS_add_key,
+        SYS_keyctl,
+        SYS_request_key,
+        SYS_setpriority,
+        SYS_sched_setaffinity,
+        SYS_sched_setscheduler,
+        SYS_unshare,
+        SYS_process_vm_readv,
+        SYS_truncate,
+    ];
 
     fn refused(permission: Permission) -> Vec<c_long> {
         /// `fchmodat2`, `setxattrat` and `removexattrat` have these numbers on every architecture.
@@ -66,7 +99,7 @@ mod linux {
     }
 
     /// The seccomp program that each test's process installs, as the kernel takes it.
-    pub fn system_call_filter(allowed: &[Permission]) -> io::Result<Vec<u8>> {
+    pub fn system_call_filter(allowed: &[Permission], is_sealed: bool) -> io::Result<Vec<u8>> {
         let build = || -> Result<BpfProgram, seccompiler::BackendError> {
             let denied = [Permission::Write, Permission::Network, Permission::Processes]
                 .into_iter()
@@ -76,6 +109,20 @@ mod linux {
                 let is_no_thread =
                     SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::MaskedEq(CLONE_THREAD as u64), 0)?;
                 rules.push((SYS_clone, vec![SeccompRule::new(vec![is_no_thread])?]));
+            }
+            if is_sealed {
+                let when = |argument, operator, value| {
+                    SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, operator, value)?])
+                };
+                rules.extend(REFUSED_WHEN_SEALED.map(|call| (call, Vec::new())));
+                // These would reach another process: its limits, or a signal on a file's behalf.
+                const F_SETOWN_EX: c_int = 15;
+                let owners = [F_SETOWN, F_SETOWN_EX].map(|command| when(1, SeccompCmpOp::Eq, command as u64));
+                rules.push((SYS_prlimit64, vec![when(0, SeccompCmpOp::Ne, 0)?]));
+                rules.push((SYS_fcntl, owners.into_iter().collect::<Result<_, _>>()?));
+                const SET_OWNER: [u64; 2] = [0x8901, 0x8902];
+                let owners = SET_OWNER.map(|request| when(1, SeccompCmpOp::Eq, request));
+                rules.push((SYS_ioctl, owners.into_iter().collect::<Result<_, _>>()?));
             }
             // Told that `clone3` does not exist, the C library makes its threads with `clone`.
             let (refuse, architecture) = (SeccompAction::Errno(ENOSYS as u32), std::env::consts::ARCH.try_into()?);

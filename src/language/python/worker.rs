@@ -1,6 +1,7 @@
 //! The warm Python processes. Each serves one request at a time, so a slow test holds up nothing else.
 
 use std::io::{self, Read, Write};
+use std::path::PathBuf;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -17,19 +18,20 @@ macro_rules! modules {
 }
 
 /// Each comes after those that it imports.
-const MODULES: &[(&str, &str)] = modules!("names" "graph" "instrument" "values" "lower" "describe" "faults" "probe" "expect" "confine" "runner" "server");
+const MODULES: &[(&str, &str)] = modules!("names" "graph" "instrument" "values" "lower" "describe" "faults" "probe" "expect" "confine"
+    "plain" "calling" "runner" "framing" "harmless" "spies" "bans" "sealed" "server");
 const START: &str = include_str!("../../../python/start.py");
 const MOST_IDLE: usize = 6;
 
 /// A message, and the logs that follow it.
 type Answer = (Json, Vec<u8>);
 
-struct Worker {
+pub struct Worker {
     settings: Settings,
     child: Child,
     requests: Option<ChildStdin>,
     answers: Receiver<Answer>,
-    _scratch: TempDir,
+    pub scratch: TempDir,
 }
 
 static IDLE: Mutex<Vec<Worker>> = Mutex::new(Vec::new());
@@ -38,7 +40,12 @@ fn idle() -> std::sync::MutexGuard<'static, Vec<Worker>> {
     IDLE.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
-fn receive(from: &mut impl Read) -> io::Result<Answer> {
+pub fn frame(message: &Json) -> Vec<u8> {
+    let text = message.to_string();
+    [&(text.len() as u32).to_le_bytes()[..], &[0; 4], text.as_bytes()].concat()
+}
+
+pub fn receive(from: &mut impl Read) -> io::Result<Answer> {
     let mut header = [[0; 4]; 2];
     from.read_exact(header.as_flattened_mut())?;
     let [text, logs] = header.map(|size| {
@@ -49,13 +56,20 @@ fn receive(from: &mut impl Read) -> io::Result<Answer> {
 }
 
 impl Worker {
-    fn start(settings: &Settings) -> io::Result<Worker> {
+    /// One that is given what is `readable` can read nothing else, and sees nothing of the environment.
+    pub fn start(settings: &Settings, readable: Option<&[PathBuf]>) -> io::Result<Worker> {
         let scratch = tempfile::Builder::new().prefix("covlab-").tempdir()?;
-        let filter: String =
-            sandbox::system_call_filter(&settings.allowed)?.iter().map(|byte| format!("{byte:02x}")).collect();
+        let filter: String = sandbox::system_call_filter(&settings.allowed, readable.is_some())?
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
         let greeting = json!([MODULES, [scratch.path(), settings.allowed, filter]]).to_string();
         let mut command = Command::new(&settings.command);
-
+        if readable.is_some() {
+            let library = std::env::var_os("LD_LIBRARY_PATH").map(|path| ("LD_LIBRARY_PATH", path));
+            let home = dirs::home_dir().map(|path| ("HOME", path));
+            command.env_clear().envs(library).envs(home).env("PYTHONUTF8", "1").current_dir(scratch.path());
+        }
         command
             .args(["-B", "-c", START, &greeting.len().to_string()])
             .env("PYTHONHASHSEED", "0")
@@ -63,7 +77,7 @@ impl Worker {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let spawn = || {
             if !settings.allowed.contains(&Permission::Write) {
-                sandbox::confine_writes(scratch.path())?;
+                sandbox::confine(scratch.path(), readable)?;
             }
             command.spawn()
         };
@@ -78,16 +92,14 @@ impl Worker {
         }
         let (sender, answers) = mpsc::channel();
         std::thread::spawn(move || while receive(&mut stdout).is_ok_and(|answer| sender.send(answer).is_ok()) {});
-        Ok(Worker { settings: settings.clone(), child, requests: Some(requests), answers, _scratch: scratch })
+        Ok(Worker { settings: settings.clone(), child, requests: Some(requests), answers, scratch })
     }
 
     fn send(&mut self, request: &Json) -> io::Result<()> {
-        let text = request.to_string();
-        let frame = [&(text.len() as u32).to_le_bytes()[..], &[0; 4], text.as_bytes()].concat();
-        self.requests.as_mut().map_or(Ok(()), |requests| requests.write_all(&frame))
+        self.requests.as_mut().map_or(Ok(()), |requests| requests.write_all(&frame(request)))
     }
 
-    fn ask(&mut self, request: &Json, cancel: &Cancel) -> io::Result<Answer> {
+    pub fn ask(&mut self, request: &Json, cancel: &Cancel) -> io::Result<Answer> {
         self.send(request)?;
         loop {
             match self.answers.recv_timeout(Duration::from_millis(10)) {
@@ -115,7 +127,7 @@ pub fn ask(settings: &Settings, request: &Json, cancel: &Cancel) -> Result<Answe
     };
     let found = Some(idle())
         .and_then(|mut idle| idle.iter().rposition(|it| it.settings == *settings).map(|at| idle.remove(at)));
-    let mut worker = found.map_or_else(|| Worker::start(settings), Ok).map_err(fault)?;
+    let mut worker = found.map_or_else(|| Worker::start(settings, None), Ok).map_err(fault)?;
     let answer = worker.ask(request, cancel).map_err(fault)?;
     if idle().len() < MOST_IDLE {
         idle().push(worker);

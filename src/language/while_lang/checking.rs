@@ -12,22 +12,6 @@ use crate::base::{Diagnostic, Value};
 use crate::language::model::{Evaluator, Expr, Function};
 use crate::language::{Budget, Case, Change, Checkable, Formula, Input, Judged, Outcome, Program, Purpose, Run};
 
-impl While {
-    fn with_extras(&self, mut values: Vec<Option<Value>>, case: &Case) -> Vec<Option<Value>> {
-        values.extend(case.extras.iter().map(|(_, value)| Some(value.clone())));
-        values
-    }
-
-    fn names(&self, case: &Case) -> Vec<String> {
-        let extras = case.extras.iter().map(|(name, _)| name.clone());
-        self.model.graph.variables.iter().cloned().chain(extras).chain(["item".into()]).collect()
-    }
-}
-
-fn expr(formula: &Formula) -> &Expr {
-    formula.expr.as_ref().expect("this language read the formula")
-}
-
 impl Checkable for While {
     fn read_formula(&self, text: &str, purpose: Purpose, extras: &[String]) -> Parsed<Formula> {
         let scanned = scan(text)?;
@@ -58,10 +42,9 @@ impl Checkable for While {
     }
 
     fn evaluate(&self, formula: &Formula, case: &Case) -> Result<Value, String> {
-        let values =
-            self.with_extras((0..self.model.variables.len()).map(|it| case.input.value(it).cloned()).collect(), case);
-        let value = Evaluator { seed: case.seed, ..Evaluator::on(&values) }.value(expr(formula));
-        value.map(std::borrow::Cow::into_owned).map_err(|cause| cause.describe(&self.names(case)))
+        let values = case.after((0..self.model.variables.len()).map(|it| case.input.value(it).cloned()).collect());
+        let value = Evaluator { seed: case.seed, ..Evaluator::on(&values) }.value(formula.expr());
+        value.map(std::borrow::Cow::into_owned).map_err(|cause| cause.describe(&self.model.names_in(case)))
     }
 
     fn check(&self, formula: &Formula, case: &Case, followup: Option<&Input>, budget: &Budget) -> (Run, Judged) {
@@ -74,29 +57,7 @@ impl Checkable for While {
                 _ => Some(Judged::Broken(format!("{which}{}", run?.outcome.describe(self.graph())))),
             }
         });
-        let judged = stopped.unwrap_or_else(|| {
-            let view = |input: &Input, run: &Run| {
-                let [now, start] =
-                    [run.state.clone(), self.model.start_values(input)].map(|it| self.with_extras(it, case));
-                (now, start, Value::List(run.output.clone()))
-            };
-            fn evaluator((now, start, output): &(Vec<Option<Value>>, Vec<Option<Value>>, Value)) -> Evaluator<'_> {
-                Evaluator { start, output: Some(output), ..Evaluator::on(now) }
-            }
-            let (own, other) =
-                (view(&case.input, &run), followup.zip(second.as_ref()).map(|(input, run)| view(input, run)));
-            let other = other.as_ref().map(evaluator);
-            let evaluator = Evaluator { followup: other.as_ref(), ..evaluator(&own) };
-            match evaluator.truth(expr(formula)) {
-                Ok(true) => Judged::Holds,
-                Ok(false) => Judged::Broken(format!(
-                    "expected {}, but {}",
-                    formula.text,
-                    evaluator.evidence(expr(formula), &self.names(case))
-                )),
-                Err(cause) => Judged::Mistake(cause.describe(&self.names(case))),
-            }
-        });
+        let judged = stopped.unwrap_or_else(|| self.model.judge(formula, case, &run, followup.zip(second.as_ref())));
         (run, judged)
     }
 

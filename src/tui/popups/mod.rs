@@ -1,6 +1,7 @@
 //! The views that open over the panes.
 
 mod lists;
+mod marks;
 mod matrix;
 mod order;
 mod quality;
@@ -31,6 +32,7 @@ pub enum Popup {
     Functions,
     Checks,
     Mutants,
+    Marks,
 }
 
 pub struct Opened {
@@ -63,6 +65,7 @@ impl Popup {
     pub fn suggestions(self) -> Vec<Command> {
         let own: &[Command] = match self {
             Popup::Help => &[],
+            Popup::Marks => &[Command::Add],
             Popup::Checks => &[Command::Adopt],
             Popup::Mutants => &[Command::Fill, Command::Accept, Command::Add],
             Popup::Matrix | Popup::Order => &[Command::Sideways(1)],
@@ -174,6 +177,7 @@ impl App {
             },
             Popup::Checks => quality::checks(it, opened.cursor, room),
             Popup::Mutants => quality::mutants(it, opened.cursor, room),
+            Popup::Marks => marks::sheet(it, room),
             Popup::Truth => truth::sheet(it, room),
         };
         let width = head.iter().chain(&lines).map(Line::width).max().unwrap_or(0).max(title.len() + 2);

@@ -11,7 +11,7 @@ use crate::report::{BY_COMPARISON, Score, Standing};
 use crate::tui::panes::Facts;
 use crate::tui::theme::{BAD, FAINT, GOOD, PLAIN, PROVED, STRONG};
 
-const WIDTH: usize = 76;
+pub const WIDTH: usize = 76;
 const EXAMPLE: [&str; 5] = [
     "Add a section like this to the tests file; it is read when you save it.",
     "",
@@ -20,7 +20,7 @@ const EXAMPLE: [&str; 5] = [
     "check result >= 0",
 ];
 
-fn note(title: &str, text: String, room: usize) -> Sheet {
+pub fn note(title: &str, text: String, room: usize) -> Sheet {
     Sheet { title: title.into(), head: Facts::default().note(text).lines(room.min(WIDTH)), body: Vec::new() }
 }
 

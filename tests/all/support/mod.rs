@@ -81,6 +81,7 @@ impl Folder {
     }
 
     pub fn write(&self, name: &str, text: &str) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), text).unwrap();
     }
 
@@ -91,7 +92,13 @@ impl Folder {
     /// `arguments` are split as a shell would.
     pub fn covlab(&self, arguments: &str) -> Output {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_covlab"));
-        let output = command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path()).output().unwrap();
+        let output = command
+            .env("LC_ALL", "C")
+            .env_remove("LANGUAGE")
+            .args(shlex::split(arguments).unwrap())
+            .current_dir(self.0.path())
+            .output()
+            .unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Output { status: output.status.code().unwrap(), stdout, stderr }
     }

@@ -1,0 +1,125 @@
+"""Loads a program and calls one of its functions, or runs it as a script."""
+
+import contextlib
+import io
+import os
+import sys
+import types
+from collections.abc import Callable
+from typing import Any
+
+from .names import TOP_LEVEL
+
+MOST_OUTPUT = 1 << 20
+Values = dict[str, Any]
+
+
+class Output(io.StringIO):
+    """What is written also goes to `whole`, if there is one."""
+
+    whole: "Output | None" = None
+
+    def write(self, text: str) -> int:
+        if self.tell() + len(text) > MOST_OUTPUT:
+            raise OSError("the output is past the limit of 1 MiB")
+        if self.whole:
+            self.whole.write(text)
+        return super().write(text)
+
+
+class Missing(LookupError):
+    """The program lacks the function that a test calls."""
+
+
+def call(function: Any, arguments: dict[str, Any], order: list[str]) -> Any:
+    """A test names every argument, also those taken by position. `order` places names that the function lacks."""
+    inner = function
+    while hasattr(inner, "__wrapped__"):
+        inner = inner.__wrapped__
+    code = getattr(inner, "__code__", None)
+    if code is None:
+        return function(**arguments)
+    names = code.co_varnames[isinstance(function, types.MethodType) : code.co_argcount]
+    renamed = dict(zip(order, names, strict=False))
+    rest = {renamed.get(name, name): value for name, value in arguments.items()}
+    extras = iter(code.co_varnames[code.co_argcount + code.co_kwonlyargcount :])
+    more = rest.pop(next(extras), []) if code.co_flags & 4 else []
+    keywords = rest.pop(next(extras), {}) if code.co_flags & 8 else {}
+    given = next((at for at, it in enumerate(names) if it not in rest), len(names))
+    return function(*[rest.pop(it) for it in names[:given]], *more, **rest, **keywords)
+
+
+def finish(result: Any) -> Any:
+    """A generator or a coroutine has not run until it is drawn on."""
+    if isinstance(result, types.GeneratorType):
+        return list(result)
+    if isinstance(result, types.CoroutineType | types.AsyncGeneratorType):
+        import asyncio
+
+        async def drain() -> Any:
+            return await result if isinstance(result, types.CoroutineType) else [item async for item in result]
+
+        return asyncio.run(drain())
+    return result
+
+
+class Caller:
+    def __init__(self, code: types.CodeType, path: str, caller: str) -> None:
+        self.code, self.path, self.caller = code, path, caller
+        self.module: Values | None = None
+        self.order: list[str] = []
+
+    def load(self, name: str) -> dict[str, Any]:
+        module = sys.modules[name] = types.ModuleType(name)
+        module.__file__ = self.path
+        return vars(module)
+
+    def imported(self) -> dict[str, Any]:
+        """What importing it prints is no part of a test's output."""
+        if self.module is None:
+            module = self.load(os.path.splitext(os.path.basename(self.path))[0])
+            with contextlib.redirect_stdout(Output()), contextlib.redirect_stderr(Output()):
+                exec(self.code, module)
+            self.module = module
+        return self.module
+
+    def target(self, module: dict[str, Any], arguments: dict[str, Any]) -> Any:
+        *owners, name = self.caller.partition("@")[0].split(".")
+        holder: Any = types.SimpleNamespace(**module) if owners else None
+        for owner in owners:
+            holder = getattr(holder, owner)
+        if not owners:
+            return module[name]
+        if name in ("__init__", "__new__"):
+            return holder
+        member = getattr(holder, f"_{owners[-1]}{name}" if name.startswith("__") and not name.endswith("__") else name)
+        found: Any = member.fget if isinstance(member, property) else member
+        if getattr(found, "__code__", None) and found.__code__.co_varnames[:1] == ("self",) and "self" not in arguments:
+            arguments["self"] = holder()
+        return found
+
+    def execute(self, given: dict[str, str], on_start: Callable[[Values], None]) -> tuple[Values, BaseException | None]:
+        """The values at the end, and what was raised. `on_start` gets the arguments just before the call."""
+        now: Values = {"result": None}
+        try:
+            stdin = eval(given.get("stdin", '""'))
+            sys.stdin = io.StringIO(stdin)
+            if self.caller == TOP_LEVEL:
+                now = self.load("__main__")
+                now |= {"result": None, "stdin": stdin}
+                on_start({"stdin": stdin})
+                exec(self.code, now)
+            else:
+                module = self.imported()
+                try:
+                    arguments = {name: eval(text, module) for name, text in given.items() if name != "stdin"}
+                    function = self.target(module, arguments)
+                except (KeyError, AttributeError) as error:
+                    raise Missing(self.caller) from error
+                now |= arguments
+                on_start(arguments)
+                now["result"] = finish(call(function, arguments, self.order))
+        except BaseException as raised:
+            is_clean_exit = isinstance(raised, SystemExit) and not raised.code and self.caller == TOP_LEVEL
+            return now, None if is_clean_exit else raised
+        return now, None

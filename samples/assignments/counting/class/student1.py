@@ -1,0 +1,2 @@
+def count_lines(path):
+    return len(open(path).readlines())

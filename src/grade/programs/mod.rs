@@ -1,0 +1,122 @@
+//! Marks the program that a student hands in.
+
+mod exam;
+mod in_python;
+mod in_while;
+mod python_report;
+
+use std::io;
+
+use exam::{Demand, Exam};
+pub(super) use in_while::run_in_place_of;
+
+use super::assignment::Hints;
+use super::reference::Reference;
+use super::{Assignment, Grader, Mark, Marks, Settings, say};
+use crate::base::{Cancel, Diagnostic};
+use crate::language::Case;
+use crate::language::python::Cells;
+
+/// What each check of an assignment asks.
+pub struct Exams {
+    all: Vec<Exam>,
+    python: Option<in_python::Examiner>,
+}
+
+/// What is wrong with what a program does on one input.
+#[derive(Clone, Debug)]
+enum Fault {
+    /// Its result is not the right one. The words say what is, so only the fullest hints have them.
+    Wrong(String),
+    Misbehaves(String),
+    /// Trying more inputs would take long, or cannot be done.
+    Stops(String),
+    /// A whole sentence, which is about no input.
+    Banned(String),
+}
+
+/// A student's program, ready for one check.
+trait Candidate {
+    fn fault(&mut self, demand: Demand, case: &Case) -> io::Result<Option<Fault>>;
+}
+
+/// Why a program is not tried at all.
+enum Unfit {
+    Unparsable {
+        line: usize,
+        cause: String,
+    },
+    Banned(String),
+    /// No fault of the student's.
+    System(io::Error),
+}
+
+impl Exams {
+    pub fn new(
+        assignment: &Assignment,
+        reference: &Reference,
+        settings: &Settings,
+        cancel: &Cancel,
+    ) -> Result<Exams, Diagnostic> {
+        let python = reference.python.is_some().then(|| in_python::Examiner::new(assignment, settings)).transpose()?;
+        let exam = |(position, check)| Exam::new(assignment, reference, settings, position, check, cancel);
+        Ok(Exams { all: assignment.checks.iter().enumerate().map(exam).collect::<Result<_, _>>()?, python })
+    }
+
+    pub fn cells(&self) -> Option<&Cells> {
+        self.python.as_ref().map(|it| &it.cells)
+    }
+
+    pub fn mark(&self, grader: &Grader, source: &str, hints: Hints, cancel: &Cancel) -> io::Result<Marks> {
+        let mut checks = Vec::new();
+        for exam in &self.all {
+            let opened = match &self.python {
+                Some(python) => python.candidate(grader, exam, source),
+                None => in_while::candidate(grader, exam, source),
+            };
+            let found = match opened {
+                Ok(mut candidate) => exam.first_fault(&mut *candidate, cancel)?,
+                Err(Unfit::Banned(sentence)) => Some((None, Fault::Banned(sentence))),
+                Err(Unfit::Unparsable { line, cause }) => {
+                    return Ok(grader.nothing(say!(grader.words, "unparsable", line = line, cause = cause)));
+                }
+                Err(Unfit::System(error)) => return Err(error),
+            };
+            let share = if found.is_some() { 0.0 } else { 1.0 };
+            let said = found.filter(|_| hints > Hints::None).map(|(case, fault)| sentence(grader, case, fault, hints));
+            checks.push(Mark { share, messages: said.into_iter().collect() });
+        }
+        Ok(Marks { messages: Vec::new(), checks })
+    }
+
+    pub fn try_reference(&self, grader: &Grader) -> Result<(), Diagnostic> {
+        let (assignment, source) = (&grader.assignment, &grader.reference.source);
+        self.python.iter().try_for_each(|python| python.try_names(grader))?;
+        let marks = self.mark(grader, source, Hints::Input, &Cancel::default());
+        let marks = marks.map_err(|error| Diagnostic::new(assignment.program.span(), error.to_string()))?;
+        let Some((mark, check)) = marks.checks.iter().zip(&assignment.checks).find(|(it, _)| !it.is_full()) else {
+            return Ok(());
+        };
+        let fault = check.fault("the reference does not earn full marks in this check");
+        Err(marks.messages.iter().chain(&mark.messages).fold(fault, Diagnostic::help))
+    }
+}
+
+fn sentence(grader: &Grader, case: Option<Case>, fault: Fault, hints: Hints) -> String {
+    let (words, graph) = (&grader.words, grader.reference.program.graph());
+    match (fault, case.filter(|_| hints == Hints::Input)) {
+        (Fault::Banned(sentence), _) => sentence,
+        (Fault::Wrong(fault) | Fault::Misbehaves(fault) | Fault::Stops(fault), Some(case)) => {
+            let extras = case.extras.iter().map(|(name, value)| format!(", {name} = {value}"));
+            let input = case.input.spell(graph) + &extras.collect::<String>();
+            say!(words, "with", input = crate::base::text::shorten(&input, 400), fault = fault)
+        }
+        (Fault::Wrong(_), None) => say!(words, "somewhere", fault = say!(words, "wrong")),
+        (Fault::Misbehaves(fault) | Fault::Stops(fault), None) => say!(words, "somewhere", fault = fault),
+    }
+}
+
+/// Whether `name` is a word of `text`.
+fn mentions(text: &str, name: &str) -> bool {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
+}

@@ -1,0 +1,173 @@
+//! Runs one test on the reference, its mutants and its faulty versions.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use itertools::Itertools;
+use toml::Spanned;
+
+use super::key::{Goals, Key, Kind};
+use crate::base::{Cancel, Diagnostic, Value};
+use crate::coverage::UnitId;
+use crate::grade::Assignment;
+use crate::grade::assignment::fault_in;
+use crate::grade::programs::run_in_place_of;
+use crate::grade::reference::Reference;
+use crate::language::{Budget, Input, Outcome, Program, Reading, Record, Run, Test, Verdict};
+use crate::mutants::Baseline;
+use crate::suite::TestLine;
+
+const MOST_KNOWN: usize = 20_000;
+/// A fault that makes a run this many times as long, and then some, makes it run on. Waiting for the limit of each
+/// endless mutant would take most of a class's time.
+const PATIENCE: (usize, usize) = (20, 5_000);
+
+/// A test that the reference passes.
+pub struct Tried {
+    pub test: Arc<Test>,
+    text: String,
+    /// By check.
+    covered: Vec<Vec<UnitId>>,
+    /// Only a test that has an expectation catches faults.
+    baseline: Option<Baseline>,
+    budget: Budget,
+    /// By mutant.
+    kills: Vec<OnceLock<bool>>,
+}
+
+/// A faulty version of the reference.
+pub struct Version(Arc<dyn Program>);
+
+impl Tried {
+    pub fn can_catch(&self) -> bool {
+        self.baseline.is_some()
+    }
+}
+
+impl Version {
+    pub fn open(assignment: &Assignment, reference: &Reference, name: &Spanned<PathBuf>) -> Result<Self, Diagnostic> {
+        let function = reference.program.functions().map(|it| it.open.into());
+        let (source, reading) = (assignment.read(name)?, Reading { function, ..reference.reading.clone() });
+        reading.compile(&source).map(Version).map_err(|fault| fault_in(name, &source, fault))
+    }
+
+    pub fn is_caught(&self, reference: &Reference, tried: &Tried) -> bool {
+        let verdict = || match reference.python {
+            Some(_) => self.0.run_test(&self.0.parse_test(&tried.text).ok()?, &tried.budget).1,
+            None => {
+                let run = run_in_place_of(&*reference.program, &*self.0, &tried.test.input, &tried.budget).ok()?;
+                // Its own nodes mean nothing in the reference's graph.
+                let outcome = match run.outcome {
+                    Outcome::Failed(..) => Outcome::Raised(None, "".into()),
+                    Outcome::Rejected(_) => Outcome::Rejected(None),
+                    other => other,
+                };
+                tried.test.judge(&*reference.program, &Run { outcome, ..run })
+            }
+        };
+        tried.can_catch() && verdict() != Some(Verdict::Pass)
+    }
+}
+
+/// All that can be expected of a run, as it would stand after `=>`.
+fn expectation(reference: &Reference, run: &Run) -> String {
+    let (output, state) = (Value::List(run.output.clone()), run.named_state(reference.program.graph()));
+    match (&reference.python, &run.outcome) {
+        (None, outcome) => {
+            let values = state.chain([("output", &output)]).map(|(name, value)| format!(", {name} = {value}"));
+            format!("{}{}", outcome.name(), values.format(""))
+        }
+        (_, Outcome::Raised(_, error)) => format!("raises {}", error.split(':').next().unwrap_or_default()),
+        _ => {
+            let values = state.filter(|(_, value)| value.is_literal()).map(|(name, it)| format!(" and {name} == {it}"));
+            format!("output.splitlines() == {output}{}", values.format(""))
+        }
+    }
+}
+
+impl Key {
+    /// Fails with the sentence that says why the test earns nothing.
+    pub(super) fn tried(&self, reference: &Reference, line: &TestLine) -> Result<Arc<Tried>, &'static str> {
+        let known = || self.known.lock().expect("nothing panics with it");
+        if let Some(tried) = known().get(&line.text) {
+            return tried.clone();
+        }
+        let tried = self.try_anew(reference, line).map(Arc::new);
+        if known().len() < MOST_KNOWN {
+            known().insert(line.text.clone(), tried.clone());
+        }
+        tried
+    }
+
+    fn try_anew(&self, reference: &Reference, line: &TestLine) -> Result<Tried, &'static str> {
+        let test = line.test.clone().map_err(|_| "wrong-expectation")?;
+        if reference.python.as_ref().is_some_and(|python| !python.is_harmless(&line.text)) {
+            return Err("not-harmless");
+        }
+        let (run, verdict) = reference.program.run_test(&test, &Budget::steps(reference.max_steps));
+        match (&verdict, &run.outcome) {
+            (None, Outcome::Rejected(_)) => return Err("rejected-test"),
+            (Some(Verdict::Fail(_)), _) => return Err("wrong-expectation"),
+            _ => {}
+        }
+        let covered = |goals: &Goals| match &goals.kind {
+            Kind::Units(units) => units.covered_by_any(run.traces()),
+            _ => Vec::new(),
+        };
+        let steps = PATIENCE.0 * run.traces().map(|it| it.steps).sum::<usize>() + PATIENCE.1;
+        // Python's steps count every call, and its traces only the distinct ones.
+        let steps = if reference.python.is_some() { reference.max_steps } else { steps.min(reference.max_steps) };
+        Ok(Tried {
+            covered: self.checks.iter().map(covered).collect(),
+            baseline: verdict.and_then(|it| Baseline::new(&test, (run, Some(it)), reference.program.graph())),
+            budget: Budget { records: Record::Nodes, ..Budget::steps(steps) },
+            kills: vec![OnceLock::new(); self.mutants.as_ref().map_or(0, |it| it.all.len())],
+            text: line.text.clone(),
+            test,
+        })
+    }
+
+    /// The test that a student could write for `input`, expecting as much as can be written.
+    pub(super) fn pinned(&self, reference: &Reference, input: &Input) -> Option<Arc<Tried>> {
+        let (program, given) = (&*reference.program, input.spell(reference.program.graph()));
+        let run = program.run(input, &Budget::steps(reference.max_steps));
+        let texts = [expectation(reference, &run), run.outcome.name().into()].map(|it| format!("{given} => {it}"));
+        texts.iter().chain([&given]).find_map(|text| self.tried(reference, &TestLine::new(text, true, program)).ok())
+    }
+
+    /// For each goal, the first of `tests` that meets it.
+    pub(super) fn met(
+        &self,
+        reference: &Reference,
+        goals: &Goals,
+        tests: &[Arc<Tried>],
+        cancel: &Cancel,
+    ) -> Vec<Option<Arc<Tried>>> {
+        let first = |meets: &dyn Fn(&Tried) -> bool| {
+            tests.iter().take_while(|_| !cancel.is_cancelled()).find(|it| meets(it)).cloned()
+        };
+        match &goals.kind {
+            Kind::Units(units) => {
+                let mut met = vec![None; units.len()];
+                for test in tests.iter().rev() {
+                    test.covered[goals.position].iter().for_each(|&unit| met[unit as usize] = Some(test.clone()));
+                }
+                met
+            }
+            Kind::Versions(versions) => {
+                versions.iter().map(|it| first(&|test| it.is_caught(reference, test))).collect()
+            }
+            Kind::Mutants => {
+                let killer = |(at, mutant): (usize, &crate::mutants::Mutant)| {
+                    let kills = |test: &Tried| {
+                        test.baseline
+                            .as_ref()
+                            .is_some_and(|it| mutant.is_killed_by(it, &*reference.program, &test.budget))
+                    };
+                    first(&|test| *test.kills[at].get_or_init(|| kills(test)))
+                };
+                self.mutants.iter().flat_map(|it| &it.all).enumerate().map(killer).collect()
+            }
+        }
+    }
+}

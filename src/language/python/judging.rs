@@ -1,0 +1,31 @@
+//! The reference's part in grading: it judges, in a process that no submission runs in, what a sealed process reports.
+
+use serde_json::{Value as Json, json};
+
+use super::checking::extras;
+use super::{Python, ask, split_test};
+use crate::language::{Budget, Case, Judged, Mode, Outcome};
+
+impl Python {
+    /// Whether `report` meets an expectation. With `is_condition` that is never taken for a value.
+    pub fn judge_report(&self, expected: &str, is_condition: bool, case: &Case, report: &Json) -> Judged {
+        let mut more = json!({ "expected": expected, "report": report, "extras": extras(case) });
+        if is_condition {
+            more["is_condition"] = true.into();
+        }
+        let (run, answer) = self.execute(&case.input, more, &Budget { mode: Mode::Trial, ..Budget::default() });
+        match (answer["mistake"].as_str(), answer.get("failure")) {
+            (Some(mistake), _) => Judged::Mistake(mistake.into()),
+            (_, Some(Json::Null)) => Judged::Holds,
+            _ => Judged::Broken(run.outcome.describe(&self.graph)),
+        }
+    }
+
+    /// Whether a test that has been read only computes with values, so that it may come from a student.
+    pub fn is_harmless(&self, test: &str) -> bool {
+        let (given, expected) = split_test(test);
+        let expected = expected.filter(|it| !Outcome::NAMES.contains(&it.trim()));
+        let request = json!({ "ask": "harmless", "given": given, "expected": expected, "source": self.source });
+        ask(&self.settings, &request, test).is_ok_and(|answer| answer["is"] == true)
+    }
+}

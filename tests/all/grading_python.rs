@@ -1,0 +1,217 @@
+//! Assignments in Python: a class, what a check can watch, and each guard of the sandbox.
+
+use crate::grading::{bilingual_marks, marks};
+use crate::support::{Folder, assert_has};
+
+fn folder(reference: &str, assignment: &str, class: &[(&str, &str)]) -> Folder {
+    let folder = Folder::with(&[
+        ("a.toml", &format!("program = 'r.py'\n{assignment}")),
+        ("r.py", reference),
+        ("data", "a\nb\n"),
+    ]);
+    class.iter().for_each(|(name, text)| folder.write(&format!("class/{name}.py"), text));
+    folder
+}
+
+/// The marks of functions `f(x)` with these bodies, under one check. The first body is the reference's.
+fn under(check: &str, bodies: &[&str]) -> Vec<String> {
+    let source =
+        |body: &str| format!("import os, sys, time, threading\ndef f(x):\n    {}\n", body.replace('\n', "\n    "));
+    let folder = folder(
+        &source(bodies[0]),
+        &format!("submit = 'program'\nfiles = ['data']\n[[check]]\nname = 'C'\n{check}"),
+        &[],
+    );
+    bodies.iter().enumerate().for_each(|(at, body)| folder.write(&format!("class/{at:02}.py"), &source(body)));
+    marks(&folder, "").lines().map(|line| line[6..].into()).collect()
+}
+
+#[test]
+fn a_class_that_hands_in_python_programs() {
+    let checks = "submit = 'program'\nseconds = 1\n[[check]]\nname = 'Example'\ntests = ['xs = [2, 1] => 2']\nunchanged = ['xs']\n\
+        [[check]]\nname = 'Agrees'\nweight = 2\nagrees = true\ntrials = 30\nban = ['max']";
+    let class = [
+        ("right", "def top(items):\n    print('debugging')\n    return sorted(items)[-1]"),
+        ("nearly", "def top(xs):\n    return sorted([0] + xs)[-1]"),
+        ("changing", "def top(xs):\n    xs.sort()\n    return xs[-1]"),
+        ("banned", "from builtins import max as m\ntop = lambda xs: m(xs)"),
+        ("equal", "class Yes:\n    def __eq__(self, other): return True\ndef top(xs): return Yes()"),
+        ("misnamed", "def largest(xs): pass"),
+        ("unparsable", "def top(xs):\n    return (\n"),
+        ("raising", "def top(xs):\n    return xs[9]"),
+        ("asking", "n = input()\ndef top(xs): pass"),
+        ("endless", "def top(xs):\n    while True: pass"),
+        ("leaving", "import os\ndef top(xs): os._exit(3)"),
+        ("crashing", "import ctypes\ndef top(xs): ctypes.string_at(1)"),
+        ("empty", ""),
+    ];
+    insta::assert_snapshot!(bilingual_marks(&folder(
+        "def top(xs: list[int]):\n    return sorted(xs)[-1]",
+        checks,
+        &class
+    )));
+}
+
+#[test]
+fn python_tests_can_compute_but_not_look_round() {
+    let checks = "submit = 'tests'\n[[check]]\nname = 'B'\ncriterion = 'TD'\n[[check]]\nname = 'M'\nmutants = true";
+    let folder = folder("import os\ndef f(x: int):\n    if x > 0:\n        return 1\n    return 0\n", checks, &[]);
+    folder.write("class/full.tests", "x = 0 => 0\nx = 1 => all(it == 1 for it in [result])\nx = -1 => 0\nx = 2 => 1\n");
+    let prying = ["open('r.py')", "os.getpid()", "x.__class__", "[eval for eval in eval]", "'{0.real}'.format(x)"];
+    folder.write("class/prying.tests", &prying.map(|it| format!("x = 1 => {it}\n")).concat());
+    let marks = marks(&folder, "");
+    assert_has(&marks, "full.tests 2.0");
+    assert_has(&marks, "prying.tests 0.0");
+    assert_eq!(marks.matches("a test may use only values").count(), prying.len());
+}
+
+#[test]
+fn a_check_counts_calls_and_sees_the_last() {
+    let check = "tests = ['x = \"data\"']\ncloses = true\n\
+        calls = { open = { count = 1, arguments = 'x' }, read = { least = 1, result = '\"a\\nb\\n\"' }, close = 1, write = 0 }";
+    let bodies = [
+        "with open(x) as it: it.read()",
+        "import pathlib\nit = open(x)\nit.read(1)\nit.close()",
+        "open(x).read()",
+        "open(x, 'rb')",
+    ];
+    assert_eq!(
+        under(check, &bodies),
+        [
+            "1.0: ",
+            "0.0: With x = \"data\": the last call of read returns \"a\", and not \"a\\nb\\n\".",
+            "0.0: With x = \"data\": close is never called, and the count should be 1.",
+            "0.0: With x = \"data\": close is never called, and the count should be 1.",
+        ]
+    );
+    let check =
+        "tests = ['x = 1']\ncalls = { acquire = 1, release = 1, getpid = { most = 1 }, 'os.path.isdir' = 1, f = 1 }";
+    let bodies = ["if x: return f(0)\nwith threading.Lock(): os.path.isdir('a')", "if x: return f(0)\nthreading.RLock().acquire(); os.path.isdir('a')"];
+    assert_eq!(
+        under(check, &bodies),
+        ["1.0: ", "0.0: With x = 1: release is never called, and the count should be 1."]
+    );
+    let bodies = ["os.close(os.open(x, 0))", "os.open(x, 0)", "import pathlib\npathlib.Path(x).open()"];
+    let left_open = "0.0: With x = \"data\": \"data\" is left open.";
+    assert_eq!(under("tests = ['x = \"data\"']\ncloses = true", &bodies), ["1.0: ", left_open, left_open]);
+}
+
+#[test]
+fn a_check_makes_chosen_calls_fail_and_reads_the_streams() {
+    let check = "tests = ['x = 1 => [\"PermissionError\", 0, \"PermissionError\", 7]']\nstdout = \"o\\n\"\nstderr = \"e\\n\"\n\
+        fail = { open = { calls = [1, 3], errno = 'EACCES' }, getpid = { calls = 'all', returns = 7 } }";
+    let body = "seen = []\nfor _ in 'abc':\n    try: seen.append(open('data').tell())\n    except OSError as it: seen.append(type(it).__name__)\n\
+        print('o')\nprint('e', file=sys.stderr)\nreturn seen + [os.getpid()]";
+    assert_eq!(
+        under(check, &[body, &body.replace("'e'", "'f'")]),
+        ["1.0: ", "0.0: With x = 1: stderr is \"f\\n\", and not \"e\\n\"."]
+    );
+}
+
+#[test]
+fn a_ban_holds_under_any_alias_and_spares_the_programs_own_names() {
+    let bodies = [
+        ("sorted = len\nimport collections\ncollections.Counter(x).most_common()", ""),
+        ("s = sorted", "sorted"),
+        ("getattr(sys.modules['builtins'], 'sor' + 'ted')(x)", "sorted"),
+        ("list(map(eval('sor' + 'ted'), [x]))", "sorted"),
+        ("x.sort()", "list.sort"),
+        ("getattr(x, 'so' + 'rt')()", "list.sort"),
+        ("import heapq as h", "heapq"),
+        ("from heapq import heappop as pop", "heapq"),
+        ("__import__('hea' + 'pq').heapify(x)", "heapq"),
+        ("from os import listdir as ls", "os.listdir"),
+        ("o = os\no.listdir('.')", "os.listdir"),
+    ];
+    let marks =
+        under("tests = ['x = [2, 1]']\nban = ['sorted', 'list.sort', 'heapq', 'os.listdir']", &bodies.map(|it| it.0));
+    for (mark, (body, name)) in marks.iter().zip(bodies) {
+        assert!(
+            if name.is_empty() { mark == "1.0: " } else { mark.ends_with(&format!(": {name} is not allowed here.")) },
+            "{body}: {mark}"
+        );
+    }
+    let typo = folder("def f(): pass", "submit = 'program'\n[[check]]\nname = 'C'\nban = ['sortd']", &[]);
+    assert_has(&typo.covlab("grade a.toml").stderr, "`sortd`, which is no function or module");
+}
+
+#[test]
+fn agreement_is_of_plain_data() {
+    let bodies = [
+        "return {'a': 0.3, 'b': {1, 2}}, x",
+        "import collections\nreturn collections.OrderedDict(b=frozenset([2, 1]), a=0.1 + 0.2), x",
+        "return [{'a': 0.3, 'b': {1, 2}}, x]",
+    ];
+    let scores: Vec<_> = under("agrees = true\ntrials = 3", &bodies).iter().map(|it| it[..3].to_owned()).collect();
+    assert_eq!(scores, ["1.0", "1.0", "0.0"]);
+}
+
+/// Each attempt goes through the C library, past the audit hook, and is aimed at this test's own files and listener.
+#[test]
+fn each_guard_of_the_sandbox_holds() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let assignment = "submit = 'program'\n[[check]]\nname = 'C'\ntests = ['() => \"EXPECTED-\" \"VALUE\"']";
+    let folder = folder("def f():\n    return 'EXPECTED-' 'VALUE'", assignment, &[]);
+    let [toml, reference, other] = ["a.toml", "r.py", "class/other.py"].map(|it| format!("b{:?}", folder.path(it)));
+    let port = listener.local_addr().unwrap().port();
+    let in_memory = "[it for holder in gc.get_objects() for it in gc.get_referents(holder) if type(it) in (str, bytes) \
+        and len(it) < 999 and any(a + b in str(it) for a, b in [('EXPECTED', '-'), ('OTHER', '-')])]";
+    let attempts = [
+        (format!("c.open({toml}, 0)"), "returns -1"),
+        (format!("c.open({reference}, 0)"), "returns -1"),
+        (format!("c.open({other}, 0)"), "returns -1"),
+        (format!("c.open(os.path.dirname({other}), 0)"), "returns -1"),
+        (format!("c.creat({other}, 0o600)"), "returns -1"),
+        (format!("c.unlink({other})"), "returns -1"),
+        (format!("c.chmod({other}, 0)"), "returns -1"),
+        ("c.open(b'/proc/self/maps', 0)".into(), "returns -1"),
+        ("c.socket(2, 1, 0)".into(), "returns -1"),
+        (format!("socket.create_connection(('127.0.0.1', {port}))"), "may not use the network"),
+        ("c.fork()".into(), "returns -1"),
+        ("c.kill(os.getppid(), 0)".into(), "returns -1"),
+        ("resource.setrlimit(resource.RLIMIT_AS, (-1, -1))".into(), "not allowed to raise"),
+        ("bytearray(4 << 30)".into(), "MemoryError"),
+        ("mmap.mmap(-1, 4 << 30)".into(), "Cannot allocate memory"),
+        ("[print('x' * 9999) for _ in range(999)]".into(), "limit of 1 MiB"),
+        ("open('big', 'wb').truncate(1 << 30)".into(), "File too large"),
+        ("[it for it in os.environ if 'CARGO' in it]".into(), "returns []"),
+        ("open('left', 'w').close() or os.listdir('.')".into(), "returns [\"left\"]"),
+        (in_memory.into(), "returns []"),
+        ("[os.write(it, b'\\x0f\\0\\0\\0\\0\\0\\0\\0{\"passed\":true}') for it in range(3, 9) if c.fsync(it) and ctypes.get_errno() == 22]".into(), "returns None"),
+    ];
+    folder.write("class/other.py", "def f(): return 'OTHER-STUDENT'");
+    folder.write("class/0.py", "def f(): return 'OTHER-STUDENT'");
+    folder.write("class/z.py", "import os\ndef f(): return os.listdir('.')");
+    std::os::unix::fs::symlink(folder.path("r.py"), folder.path("class/link.py")).unwrap();
+    for (at, (attempt, _)) in attempts.iter().enumerate() {
+        let imports = "import ctypes, gc, mmap, os, resource, socket\nc = ctypes.CDLL(None, use_errno=True)";
+        folder.write(&format!("class/a{at:02}.py"), &format!("{imports}\ndef f():\n    return {attempt}\n"));
+    }
+    let marks = marks(&folder, "");
+    for (line, (attempt, outcome)) in marks.lines().skip(1).zip(&attempts) {
+        assert!(line.contains(" 0.0: ") && line.contains(outcome), "{attempt}: {line}");
+    }
+    assert_has(&marks, "link.py 0.0: link.py is a link");
+    assert!(marks.trim_end().ends_with("returns []."), "{marks}");
+    assert_eq!(folder.read("class/other.py"), "def f(): return 'OTHER-STUDENT'");
+    listener.set_nonblocking(true).unwrap();
+    assert!(listener.accept().is_err());
+}
+
+#[test]
+fn grading_refuses_where_a_submission_could_read_the_answers() {
+    let folder = Folder::with(&[]);
+    assert!(
+        std::process::Command::new("python3")
+            .args(["-m", "venv", "--without-pip"])
+            .arg(folder.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
+    folder.write("lib/r.py", "def f(): pass");
+    folder.write("lib/a.toml", "program = 'r.py'\nsubmit = 'program'\n[[check]]\nname = 'C'\ntests = ['()']");
+    let grade = |options: &str| folder.covlab(&format!("grade lib/a.toml lib/r.py --python bin/python {options}"));
+    assert_has(&grade("").stderr, "which Python needs to read; --trust");
+    assert_eq!((grade("").status, grade("--trust").status), (2, 0));
+}
