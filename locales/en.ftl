@@ -1,8 +1,10 @@
 ## A whole submission
 
 score = { $score } of { $most }
+titled = { $title }: { $score }
+so-far = { $score }, in the checks that can be run here
 hidden = hidden
-hidden-check = The result of this check is not shown.
+hidden-check = A hidden check counts too.
 no-file = There is no file { $name } here.
 several-files = There are several files, and none is called { $name }: { $found }.
 misnamed = { $found } is not a { $extension } file.
@@ -22,8 +24,10 @@ too-many-tests = { $most ->
    *[other] Only the first { $most } tests count, of { $count }.
 }
 own-waiver = Line { $line }: a waiver earns nothing.
-not-harmless = Line { $line }: a test may use only values, the program's classes and simple built-in functions.
+not-harmless = Line { $line }: a test may use only values, the program's classes and simple built-in functions. For an exception, write `raises ValueError`.
 wrong-expectation = Line { $line }: the program does not do what this test expects, so the test earns nothing.
+endless-test = Line { $line }: this test does not end, so it earns nothing.
+too-many-endless = { $count } tests do not end, so those from line { $line } on were not run.
 rejected-test = Line { $line }: this input does not meet `requires`, so the test earns nothing.
 covers = Units of { $criterion } covered: { $count } of { $total } that can be.
 kills = Mutants killed: { $count } of { $total } that can be.
@@ -60,6 +64,9 @@ out-of-time = does not end within { $seconds } s
 crashes = crashes ({ $cause })
 wrong-kind = takes { $name } as another kind of value
 no-function = has no { $name } to call
+unset = no value for { $name }
+too-slow = The program takes over { $seconds } s for this check.
+not-loaded = As it is loaded, the file { $got }. Put what it should not do then under `if __name__ == "__main__":`.
 banned = Line { $line }: { $name } is not allowed here.
 call-count = { $name } is { $count ->
     [0] never called

@@ -1,8 +1,10 @@
 ## Un rendu
 
 score = { $score } sur { $most }
+titled = { $title } : { $score }
+so-far = { $score }, pour les vérifications possibles ici
 hidden = caché
-hidden-check = Le résultat de cette vérification n'est pas affiché.
+hidden-check = Une vérification cachée compte aussi.
 no-file = Il n'y a pas de fichier { $name } ici.
 several-files = Il y a plusieurs fichiers, et aucun ne s'appelle { $name } : { $found }.
 misnamed = { $found } n'est pas un fichier { $extension }.
@@ -22,8 +24,10 @@ too-many-tests = { $most ->
    *[other] Seuls les { $most } premiers tests comptent, sur { $count }.
 }
 own-waiver = Ligne { $line } : une dispense ne rapporte rien.
-not-harmless = Ligne { $line } : un test ne peut utiliser que des valeurs, les classes du programme et des fonctions natives simples.
+not-harmless = Ligne { $line } : un test ne peut utiliser que des valeurs, les classes du programme et des fonctions natives simples. Pour une exception, écrivez `raises ValueError`.
 wrong-expectation = Ligne { $line } : le programme ne fait pas ce que ce test attend, donc le test ne rapporte rien.
+endless-test = Ligne { $line } : ce test ne se termine pas, donc il ne rapporte rien.
+too-many-endless = { $count } tests ne se terminent pas, donc ceux à partir de la ligne { $line } n'ont pas été exécutés.
 rejected-test = Ligne { $line } : cette entrée ne respecte pas `requires`, donc le test ne rapporte rien.
 covers = Unités de { $criterion } couvertes : { $count } sur { $total } possibles.
 kills = Mutants tués : { $count } sur { $total } possibles.
@@ -60,6 +64,9 @@ out-of-time = ne se termine pas en { $seconds } s
 crashes = plante ({ $cause })
 wrong-kind = prend { $name } pour une valeur d'un autre type
 no-function = n'a pas de { $name } à appeler
+unset = { $name } sans valeur
+too-slow = Le programme prend plus de { $seconds } s pour cette vérification.
+not-loaded = À son chargement, le fichier { $got }. Placez ce qu'il ne doit pas faire à ce moment sous `if __name__ == "__main__":`.
 banned = Ligne { $line } : l'usage de { $name } est interdit ici.
 call-count = { $name } { $count ->
     [0] n'est jamais appelé

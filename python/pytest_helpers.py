@@ -5,6 +5,7 @@ import asyncio
 import copy  # noqa: F401
 import inspect
 import io  # noqa: F401
+import math
 import re
 import runpy
 from pathlib import Path
@@ -35,7 +36,7 @@ def meets(expectation, now, before):
     for node in ast.walk(tree):
         if isinstance(node, ast.Call) and ast.unparse(node.func) == "old":
             node.args = [ast.Constant(ast.unparse(node.args[0]))]
-    helpers = {"old": lambda text: eval(text, now | before), "reverse": lambda items: items[::-1]}
+    helpers = {"old": lambda text: eval(text, now | before), "reverse": lambda items: items[::-1], "math": math}
     value = eval(ast.unparse(tree), helpers | now)
     return value == now["result"] or bool(value) and (value is True or bool(re.search("result|output", expectation)))
 

@@ -1,6 +1,7 @@
 use std::process::ExitCode;
 
-// Parsing and long traces spend a quarter of their time in the system's allocator.
+// Parsing and long traces spend a quarter of their time in glibc's allocator.
+#[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

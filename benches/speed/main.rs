@@ -11,6 +11,7 @@ mod peers;
 mod python;
 mod timing;
 
+#[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

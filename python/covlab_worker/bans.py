@@ -34,6 +34,8 @@ def mentions(tree: ast.Module) -> Iterator[tuple[str, int]]:
     own = {it.id for it in parts if isinstance(it, ast.Name) and not isinstance(it.ctx, ast.Load)}
     own |= {it.arg for it in parts if isinstance(it, ast.arg)}
     defined = {it.name for it in parts if isinstance(it, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)}
+    methods = {getattr(it, "name", "") for kind in parts if isinstance(kind, ast.ClassDef) for it in kind.body}
+    imported = {it.asname or it.name.split(".")[0] for it in parts if isinstance(it, ast.alias)}
     for it in parts:
         if isinstance(it, ast.Import | ast.ImportFrom):
             for alias in it.names:
@@ -48,17 +50,13 @@ def mentions(tree: ast.Module) -> Iterator[tuple[str, int]]:
             first, _, rest = ast.unparse(it).partition(".")
             if first not in own:
                 yield f"{aliases.get(first, first)}.{rest}".removeprefix("builtins."), it.lineno
-            if it.attr not in defined and first not in aliases and not is_imported(first, parts):
+            if it.attr not in methods and first not in imported:
                 yield f".{it.attr}", it.lineno
-
-
-def is_imported(name: str, parts: list[ast.AST]) -> bool:
-    return any(isinstance(it, ast.alias) and it.name.split(".")[0] == name for it in parts)
 
 
 class Bans:
     def __init__(self, names: list[str], tree: ast.Module, path: str) -> None:
-        self.path = path
+        self.path, self.is_on = path, False
         # Each banned name that was used, with the line.
         self.used: dict[str, int] = {}
         self.unknown = [it for it in names if not (it in FAMILIES or locate(it) or is_module(it) or method(it))]
@@ -93,8 +91,6 @@ class Bans:
             return real(*arguments, **keywords)
 
         return stand_in
-
-    is_on = False
 
     def switch(self, is_on: bool) -> None:
         def profile(frame: types.FrameType, event: str, called: Any) -> None:

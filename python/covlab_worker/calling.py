@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import itertools
 import os
 import sys
 import types
@@ -27,6 +28,11 @@ class Output(io.StringIO):
         return super().write(text)
 
 
+def value_of(argument: str | list[Any], module: Values) -> Any:
+    """It comes as an expression, or as a list of just its value."""
+    return eval(argument, module) if isinstance(argument, str) else argument[0]
+
+
 class Missing(LookupError):
     """The program lacks the function that a test calls."""
 
@@ -37,6 +43,10 @@ def call(function: Any, arguments: dict[str, Any], order: list[str]) -> Any:
     while hasattr(inner, "__wrapped__"):
         inner = inner.__wrapped__
     code = getattr(inner, "__code__", None)
+    # A class, or a decorator's `*args`, says nothing of its parameters' names.
+    if order and (code is None or code.co_flags & 4 and not code.co_argcount and code.co_varnames[0] not in arguments):
+        leading = list(itertools.takewhile(arguments.__contains__, order))
+        return function(*map(arguments.get, leading), **{it: arguments[it] for it in arguments if it not in leading})
     if code is None:
         return function(**arguments)
     names = code.co_varnames[isinstance(function, types.MethodType) : code.co_argcount]
@@ -98,11 +108,11 @@ class Caller:
             arguments["self"] = holder()
         return found
 
-    def execute(self, given: dict[str, str], on_start: Callable[[Values], None]) -> tuple[Values, BaseException | None]:
+    def execute(self, given: Values, on_start: Callable[[Values], None]) -> tuple[Values, BaseException | None]:
         """The values at the end, and what was raised. `on_start` gets the arguments just before the call."""
         now: Values = {"result": None}
         try:
-            stdin = eval(given.get("stdin", '""'))
+            stdin = value_of(given.get("stdin", [""]), {})
             sys.stdin = io.StringIO(stdin)
             if self.caller == TOP_LEVEL:
                 now = self.load("__main__")
@@ -112,7 +122,7 @@ class Caller:
             else:
                 module = self.imported()
                 try:
-                    arguments = {name: eval(text, module) for name, text in given.items() if name != "stdin"}
+                    arguments = {name: value_of(it, module) for name, it in given.items() if name != "stdin"}
                     function = self.target(module, arguments)
                 except (KeyError, AttributeError) as error:
                     raise Missing(self.caller) from error

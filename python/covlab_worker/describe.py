@@ -5,7 +5,7 @@ from typing import Any
 
 from .graph import Graph, Node
 from .lower import lower
-from .names import TOP_LEVEL, Function, Scope, parameters, scopes
+from .names import TOP_LEVEL, Function, Scope, is_guard, parameters, scopes
 from .values import Fault, encode, instance, kind_of
 
 
@@ -31,10 +31,6 @@ def default_scope(found: dict[str, Scope]) -> str:
 
 def reads_on_import(tree: Scope) -> bool:
     return any(reads_input(it) for it in tree.body if not is_guard(it) and not isinstance(it, Function | ast.ClassDef))
-
-
-def is_guard(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test)
 
 
 def reads_input(tree: ast.AST) -> bool:
@@ -115,7 +111,11 @@ def describe(source: str, path: str, name: str | None) -> dict[str, Any]:
     defined = [it for node in graph.nodes for it in node.effects.definitions]
     names = list(dict.fromkeys([*(it for it, _ in given), *defined, "stdin", "result"]))
     variables = {it: number for number, it in enumerate(names)}
-    own = [*ast.walk(entry), *ast.walk(tree)][:20_000]
+    # The constants of functions that it never calls would only distract the search.
+    named = {getattr(it, "id", None) or getattr(it, "attr", None) for it in ast.walk(entry)}
+    is_method = "." in name
+    related = (it for it in tree.body if not isinstance(it, Function) or it.name in named or is_method)
+    own = [*ast.walk(entry), *(part for it in related for part in ast.walk(it))][:20_000]
     constants = [it.value for it in own if isinstance(it, ast.Constant) and type(it.value) in (int, float, str)]
     return {
         "function": name,

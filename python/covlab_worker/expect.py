@@ -3,34 +3,50 @@
 import ast
 import copy
 import functools
+import marshal
+import math
 from types import CodeType
-from typing import Any
+from typing import Any, TypeGuard
 
-HELPERS = {"reverse": lambda items: items[::-1]}
+HELPERS = {"reverse": lambda items: items[::-1], "math": math}
+IMMUTABLE = int | float | str | None
 
 
 class Mistake(Exception):
     """The expectation itself cannot be evaluated."""
 
 
+def is_look_back(node: ast.AST) -> TypeGuard[ast.Call]:
+    match node:
+        case ast.Call(func=ast.Name(id="old" | "followup"), args=[argument], keywords=[]):
+            return not isinstance(argument, ast.Starred)
+    return False
+
+
 class Rewriter(ast.NodeTransformer):
     """`old(e)` and `followup(e)` evaluate `e` among other values."""
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
-        if isinstance(node.func, ast.Name) and node.func.id in ("old", "followup") and len(node.args) == 1:
+        if is_look_back(node):
             node.args = [ast.Constant(ast.unparse(node.args[0]))]
         self.generic_visit(node)
         return node
 
 
-@functools.cache
+@functools.lru_cache(maxsize=256)
 def compiled(text: str) -> tuple[CodeType, frozenset[str]]:
     tree = ast.fix_missing_locations(Rewriter().visit(ast.parse(text.strip(), mode="eval")))
     return compile(tree, "<test>", "eval"), frozenset(it.id for it in ast.walk(tree) if isinstance(it, ast.Name))
 
 
 def snapshot(arguments: dict[str, Any], expected: str | None) -> dict[str, Any]:
-    return copy.deepcopy(arguments) if expected and "old(" in expected else {}
+    if not expected or "old(" not in expected:
+        return {}
+    try:
+        # For built-in types this is many times as fast.
+        return dict(marshal.loads(marshal.dumps(arguments)))
+    except ValueError:
+        return copy.deepcopy(arguments)
 
 
 def brief(value: Any) -> str:
@@ -67,7 +83,7 @@ def judge(
         raise Mistake(f"{type(fault).__name__}: {fault}") from None
     # What names nothing that the run can change is a value: `n = 4 => n % 2 == 0` must not pass by itself.
     is_script = "__name__" in now
-    changing = [name for name, it in now.items() if is_script or not isinstance(it, int | float | str | None)]
+    changing = [name for name, it in now.items() if is_script or not isinstance(it, IMMUTABLE)]
     is_value = names.isdisjoint(["result", "output"]) and (
         not isinstance(value, bool) or names.isdisjoint([*changing, "followup"])
     )
@@ -106,6 +122,4 @@ def evaluate(text: str, values: dict[str, Any], seed: int) -> Any:
         shuffled = random.Random(seed).sample(list(items), len(items))
         return "".join(shuffled) if isinstance(items, str) else type(items)(shuffled)
 
-    return eval(
-        compile(text.strip(), "<check>", "eval"), HELPERS | {"permute": permute, "covlab_choices": Choices} | values
-    )
+    return eval(compiled(text)[0], HELPERS | {"permute": permute, "covlab_choices": Choices} | values)

@@ -2,12 +2,11 @@
 
 import ast
 import contextlib
-import functools
 from collections.abc import Iterator
 from typing import Any
 
 from .graph import Graph
-from .names import Scope, scopes
+from .names import scopes
 
 ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod)
 ORDERS = (ast.Lt, ast.LtE, ast.Eq, ast.NotEq, ast.GtE, ast.Gt)
@@ -75,33 +74,20 @@ def applied(fault: Fault) -> Iterator[None]:
         part.__dict__.update(old_fields)
 
 
-@functools.lru_cache(maxsize=2)
-def listed(source: str, function: str) -> tuple[ast.Module, Scope, Graph, list[list[Fault]]]:
-    tree = ast.parse(source)
-    scope = scopes(tree)[function]
-    graph = Graph(scope)
+def faults_by_node(graph: Graph) -> list[list[Fault]]:
     names = list(dict.fromkeys(name for node in graph.nodes for name in node.effects.definitions))
     faults = []
     for node in graph.nodes:
         deletion: list[Fault] = [("deletion", node.syntax, ast.Pass, {})] if isinstance(node.syntax, DELETABLE) else []
         faults.append([fault for part in own_parts(node.syntax) for fault in faults_of(part, names)] + deletion)
-    return tree, scope, graph, faults
+    return faults
 
 
 def changes(source: str, function: str) -> Iterator[dict[str, Any]]:
-    _, _, graph, faults = listed(source, function)
-    for node, (it, own) in enumerate(zip(graph.nodes, faults, strict=True)):
+    graph = Graph(scopes(ast.parse(source))[function])
+    for node, (it, own) in enumerate(zip(graph.nodes, faults_by_node(graph), strict=True)):
         for key, fault in enumerate(own):
             with applied(fault):
                 is_header = isinstance(it.syntax, ast.If | ast.While)
                 text = ast.unparse(it.syntax.test if is_header else it.syntax).partition(":\n")[0]
             yield {"node": node, "operator": fault[0], "text": text, "key": key}
-
-
-def changed(source: str, function: str, node: int, key: int) -> dict[str, str]:
-    tree, _, _, faults = listed(source, function)
-    with applied(faults[node][key]):
-        text = ast.unparse(tree)
-    # A name may hold a line, and the lines have moved.
-    position = list(scopes(tree)).index(function)
-    return {"source": text, "function": list(scopes(ast.parse(text)))[position] if "@" in function else function}

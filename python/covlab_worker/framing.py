@@ -6,7 +6,6 @@ import struct
 from typing import Any
 
 HEADER = struct.Struct("<II")
-MOST_BYTES = 256 << 20
 
 
 def frame(message: dict[str, Any], blob: bytes = b"") -> bytes:
@@ -30,9 +29,6 @@ def read(descriptor: int, size: int) -> bytes:
     return b"".join(parts)
 
 
-def receive(descriptor: int) -> tuple[bytes, bytes]:
-    """A message's text, and the whole of its frame."""
-    header = read(descriptor, HEADER.size)
-    text_size, blob_size = HEADER.unpack(header)
-    rest = read(descriptor, min(text_size + blob_size, MOST_BYTES))
-    return rest[:text_size], header + rest
+def receive(descriptor: int) -> Any:
+    """covlab's messages have no raw bytes."""
+    return json.loads(read(descriptor, HEADER.unpack(read(descriptor, HEADER.size))[0]))

@@ -1,7 +1,6 @@
 """The control-flow graph of one function, or of a file's top level."""
 
 import ast
-from dataclasses import dataclass, field
 from typing import Any
 
 from .names import Effects, Scope, parameters
@@ -11,24 +10,23 @@ TRIES = tuple(getattr(ast, name) for name in ("Try", "TryStar") if hasattr(ast, 
 Loose = tuple[int, bool | None]
 
 
-@dataclass
 class Node:
-    text: str
-    syntax: Any = None
-    effects: Effects = field(default_factory=lambda: Effects([]))
-    conditions: list[str] = field(default_factory=list)
-    logic: object = None
-    loop_end: int | None = None
+    def __init__(
+        self, text: str, syntax: Any = None, effects: Effects | None = None, is_decision: bool = False
+    ) -> None:
+        self.text, self.syntax, self.effects = text, syntax, effects or Effects([])
+        self.conditions = [text] if is_decision else []
+        self.logic: object = 0 if is_decision else None
+        self.loop_end: int | None = None
 
 
-@dataclass
 class Frame:
     """A statement round the one in hand that a jump or an exception must reckon with."""
 
-    kind: str
-    # The edges that wait for it, by what they do: "break", "continue", "return", "raise" or a handler's position.
-    waiting: dict[str | int, list[Loose]] = field(default_factory=dict)
-    handlers: list[ast.ExceptHandler] = field(default_factory=list)
+    def __init__(self, kind: str, handlers: list[ast.ExceptHandler] | None = None) -> None:
+        self.kind, self.handlers = kind, handlers or []
+        # The edges that wait for it, by what they do: "break", "continue", "return", "raise" or a handler's position.
+        self.waiting: dict[str | int, list[Loose]] = {}
 
 
 def logic(test: ast.expr, leaves: list[ast.expr]) -> object:
@@ -145,7 +143,7 @@ class Graph:
                 return self.loop(it, self.test(it, loose))
             case ast.For() | ast.AsyncFor():
                 text = f"for {ast.unparse(it.target)} in {ast.unparse(it.iter)}"
-                node = self.add(Node(text, it, Effects([it.iter, it.target]), [text], 0), loose)
+                node = self.add(Node(text, it, Effects([it.iter, it.target]), is_decision=True), loose)
                 self.binds(node, it.target, "on_true")
                 return self.loop(it, node)
             case ast.With() | ast.AsyncWith():

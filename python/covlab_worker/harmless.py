@@ -4,9 +4,11 @@ import ast
 import builtins
 import functools
 
+from .expect import is_look_back
+
 NAMES = {"abs", "all", "any", "bool", "bytes", "dict", "enumerate", "float", "frozenset", "int", "isinstance", "len"}
 NAMES |= {"list", "max", "min", "range", "reverse", "reversed", "round", "set", "sorted", "str", "sum", "tuple", "zip"}
-NAMES |= {"old", "result", "output", "stdin"}
+NAMES |= {"math", "result", "output", "stdin"}
 # These lead from a value to frames, and so to any module.
 REVEALING = ("_", "gi_", "cr_", "ag_", "f_", "tb_", "format", "mro")
 
@@ -28,9 +30,11 @@ def names_of(source: str) -> tuple[set[str], set[str]]:
 def computes(tree: ast.AST, arguments: set[str | None], source: str) -> bool:
     offered, outside = names_of(source)
     known = NAMES | arguments | {it for it in offered | stored(tree) if it not in outside and not it.startswith("__")}
+    # Called in any other way, `old` would evaluate a text.
+    olds = {it.func for it in ast.walk(tree) if is_look_back(it)}
     return not any(
         isinstance(it, ast.Name)
-        and it.id not in known
+        and (it.id not in known - {"old", "followup"} and not (it.id == "old" and it in olds))
         or isinstance(it, ast.Attribute | ast.Subscript)
         and isinstance(it.ctx, ast.Store)
         or isinstance(it, ast.Attribute)

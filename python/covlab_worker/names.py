@@ -27,6 +27,10 @@ def scopes(tree: ast.Module) -> dict[str, Scope]:
     return found | {TOP_LEVEL: tree}
 
 
+def is_guard(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test)
+
+
 def parameters(arguments: ast.arguments) -> list[ast.arg]:
     listed = [*arguments.posonlyargs, *arguments.args, arguments.vararg, *arguments.kwonlyargs, arguments.kwarg]
     return [parameter for parameter in listed if parameter]

@@ -3,6 +3,7 @@
 Rebuilding one evaluates nothing. The tags are those of `values.encode`, and "code" comes first, to be shown.
 """
 
+import contextlib
 import json
 import math
 from typing import Any
@@ -18,41 +19,60 @@ def fields(value: Any) -> dict[str, Any]:
     kinds = type(value).__mro__
     declared = [name for kind in kinds for name, it in vars(kind).items() if isinstance(it, property)]
     names = [*getattr(value, "__dict__", ()), *getattr(value, "__slots__", ()), *declared]
-    return {name: getattr(value, name, None) for name in names if not name.startswith("_")}
+    found = {}
+    for name in sorted(it for it in names if not it.startswith("_")):
+        with contextlib.suppress(Exception):
+            found[name] = getattr(value, name)
+    return found
 
 
-def flatten(value: Any, room: list[int] | None = None, depth: int = 0) -> Any:
-    left = room or [MOST_PARTS]
-    left[0] -= 1
+class Flattener:
+    def __init__(self) -> None:
+        self.parts = 0
+        self.within: dict[int, int] = {}
 
-    def inner(part: Any) -> Any:
-        return flatten(part, left, depth + 1)
+    def part(self, value: Any, depth: int) -> Any:
+        self.parts += 1
+        if self.parts > MOST_PARTS:
+            raise OverflowError
+        if value is None or isinstance(value, bool):
+            return value
+        if isinstance(value, int):
+            return int(value) if value.bit_length() < 14_000 else {"code": "<a huge number>", "hex": hex(value)}
+        if isinstance(value, float | str):
+            return repeatable(value) if isinstance(value, str) else {"float": repr(float(value))}
+        if id(value) in self.within:
+            return {"code": "...", "cycle": depth - self.within[id(value)]}
+        self.within[id(value)] = depth
+        flat = self.compound(value, depth + 1)
+        del self.within[id(value)]
+        # JSON may nest only so deep, and a digest still tells two values apart.
+        if depth != DEEPEST:
+            return flat
+        import hashlib
 
-    if value is None or isinstance(value, bool):
-        return value
-    if left[0] < 0 or depth > DEEPEST:
-        return {"code": "..."}
-    if isinstance(value, int):
-        return int(value) if value.bit_length() < 14_000 else {"code": "<a huge number>", "hex": hex(value)}
-    if isinstance(value, float):
-        return {"float": repr(float(value))}
-    if isinstance(value, str):
-        return repeatable(value)
-    if isinstance(value, list | tuple):
-        items = [inner(item) for item in value[:MOST_PARTS]]
-        return items if isinstance(value, list) else {"tuple": items}
-    if isinstance(value, dict):
-        return {"dict": [[inner(key), inner(item)] for key, item in value.items()]}
-    shown = encode(value)
-    if isinstance(value, set | frozenset):
-        return shown | {"set": sorted(map(inner, value), key=json.dumps)}
-    if isinstance(value, bytes | bytearray):
-        return shown | {"bytes": value.hex()}
+        return {"code": "...", "digest": hashlib.sha256(json.dumps(flat).encode()).hexdigest()}
+
+    def compound(self, value: Any, depth: int) -> Any:
+        if isinstance(value, list | tuple):
+            items = [self.part(item, depth) for item in value]
+            return items if isinstance(value, list) else {"tuple": items}
+        if isinstance(value, dict):
+            return {"dict": [[self.part(key, depth), self.part(item, depth)] for key, item in value.items()]}
+        if isinstance(value, set | frozenset):
+            return encode(value) | {"set": sorted((self.part(it, depth) for it in value), key=json.dumps)}
+        if isinstance(value, bytes | bytearray):
+            return encode(value) | {"bytes": value.hex()}
+        named = {} if callable(value) else {name: self.part(it, depth) for name, it in fields(value).items()}
+        shown = {"code": "..."} if named and depth > 3 else encode(value)
+        return shown | {"fields": named} if named or hasattr(value, "__dict__") else shown
+
+
+def flatten(value: Any) -> Any:
     try:
-        named = {} if callable(value) else fields(value)
-        return shown | {"fields": {name: inner(it) for name, it in named.items()}} if named else shown
-    except Exception:
-        return shown
+        return Flattener().part(value, 0)
+    except (OverflowError, RecursionError):
+        return {"code": "<too large to compare>", "is_cut": True}
 
 
 class Record:
@@ -67,8 +87,9 @@ class Record:
 
     def __eq__(self, other: object) -> bool:
         flat = other._flat if isinstance(other, Record) else flatten(other)
-        key = "fields" if "fields" in self._flat else "code"
-        return isinstance(flat, dict) and flat.get(key) == self._flat[key]
+        if not isinstance(flat, dict) or "is_cut" in flat:
+            return False
+        return bool(flat.get("fields") == self._flat["fields"] if self._flat.get("fields") else flat == self._flat)
 
     def __hash__(self) -> int:
         return 0

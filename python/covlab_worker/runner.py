@@ -12,25 +12,27 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from . import expect, plain
-from .calling import Caller, Output, Values
+from .calling import Caller, Output, Values, value_of
+from .framing import frame, receive, write
 from .instrument import FIRST_CONDITION
 from .names import TOP_LEVEL
+from .preparing import REACHES_OUT, prepare
 from .probe import Probe
 from .values import encode, repeatable
 
 TICK = 0.004
-Send = Callable[[dict[str, Any], bytes], None]
 
 
 class Runner(Caller):
-    def __init__(self, code: types.CodeType, path: str, caller: str, send: Send) -> None:
-        super().__init__(code, path, caller)
-        self.send = send
+    def __init__(self, connection: int, program: dict[str, Any]) -> None:
+        self.connection, self.prepared, self.change = connection, prepare(**program), None
+        super().__init__(self.prepared.code, program["path"], TOP_LEVEL)
+        sys.argv = [self.path]
         self.logs: list[list[int]] = []
         self.request: dict[str, Any] = {}
         self.probe, self.output, self.deadline, self.is_logging = Probe(), Output(), 0.0, False
         self.leave: Callable[[int], NoReturn] = os._exit
-        self.steps = self.counted = 0
+        self.steps = 0
         hooks = {".begin": self.begin, ".compare": lambda *it: self.probe.compare(*it), ".own": self.own}
         vars(builtins).update(hooks)
         os._exit = lambda status: self.stop({"error": f"it called os._exit({status})"})
@@ -75,16 +77,16 @@ class Runner(Caller):
             "logs": [[len(log), times] for log, times in logs.items()],
         }
         answer |= {"margins": list(self.probe.margins.items()), "operands": [encode(it) for it in self.probe.operands]}
-        self.send(answer, b"".join(logs))
+        write(self.connection, frame(answer, b"".join(logs)))
 
     def stop(self, answer: dict[str, Any]) -> NoReturn:
         """Ends the process, since the test could catch an exception."""
         self.report(answer | {"is_last": True})
         self.leave(0)
 
-    def values(self, given: dict[str, str]) -> dict[str, Any]:
+    def values(self, given: Values) -> dict[str, Any]:
         module = {} if self.caller == TOP_LEVEL else self.imported()
-        return {name: eval(text, module) for name, text in given.items()}
+        return {name: value_of(it, module) for name, it in given.items()}
 
     def evaluate(self, request: dict[str, Any]) -> dict[str, Any]:
         try:
@@ -94,7 +96,7 @@ class Runner(Caller):
         except BaseException as error:
             return {"error": repeatable(f"{type(error).__name__}: {error}")[:500]}
 
-    def observe(self, given: dict[str, str], is_logged: bool) -> tuple[Values, Values, BaseException | None]:
+    def observe(self, given: Values, is_logged: bool) -> tuple[Values, Values, BaseException | None]:
         """The values at the end and at the start, and what was raised."""
         start: Values = {}
 
@@ -107,19 +109,40 @@ class Runner(Caller):
         self.is_logging = False
         return now | {"output": self.output.getvalue()}, start, error
 
-    def recall(self, given: dict[str, str], report: dict[str, Any]) -> tuple[Values, Values, BaseException | None]:
+    def recall(self, given: Values, report: dict[str, Any]) -> tuple[Values, Values, BaseException | None]:
         """The same, from the report of a call that another process made."""
-        now = {name: plain.rebuild(it) for name, it in report["state"].items()}
-        error = report.get("error") and plain.exception(report["error"]["kinds"])
-        return now | {"output": report["output"]}, self.values(given), error
+        start, is_script = self.values(given), self.caller == TOP_LEVEL
+        # It has no say in any other name, nor in an argument that no call can change.
+        names = self.request["variables"] if is_script else [*start, "result"]
+        now = {name: plain.rebuild(report["state"][name]) for name in names if name in report["state"]}
+        now |= {name: it for name, it in start.items() if isinstance(it, expect.IMMUTABLE)}
+        now |= {"output": report["output"]} | ({"__name__": "__main__"} if is_script else {})
+        return now, start, report.get("error") and plain.exception(report["error"]["kinds"])
+
+    def choose_code(self, request: dict[str, Any]) -> None:
+        if "program" in request:
+            self.prepared = prepare(**request["program"])
+        if "program" in request or request["change"] != self.change:
+            self.change, self.module = request["change"], None
+            self.code = self.prepared.changed(*request["change"]) if request["change"] else self.prepared.code
+        if not request["shares"]:
+            self.module = None
+        self.caller = request["caller"]
+
+    def leaves_clean(self, request: dict[str, Any]) -> bool:
+        """Whether loading the module again is as good as a new process."""
+        texts = [*request["arguments"].values(), request.get("expected"), request.get("evaluate")]
+        return self.prepared.is_stateless and not any(isinstance(it, str) and REACHES_OUT.search(it) for it in texts)
 
     def run(self, request: dict[str, Any]) -> None:
+        self.choose_code(request)
         self.request, self.logs, self.probe, self.steps = request, [], Probe(), 0
         self.deadline = time.monotonic() + request["seconds"]
         if "random" in sys.modules:
             sys.modules["random"].seed(0)
         signal.setitimer(signal.ITIMER_REAL, TICK, TICK)
-        self.report(self.evaluate(request) if "evaluate" in request else self.test(request))
+        answer = self.evaluate(request) if "evaluate" in request else self.test(request)
+        self.report(answer | {"is_clean": self.leaves_clean(request)})
 
     def test(self, request: dict[str, Any]) -> dict[str, Any]:
         followups = [self.observe(given, False) for given in [request.get("followup")] if given is not None]
@@ -139,3 +162,10 @@ class Runner(Caller):
             except expect.Mistake as mistake:
                 answer["mistake"] = str(mistake)
         return answer
+
+
+def serve_runs(connection: int, program: dict[str, Any], request: dict[str, Any]) -> None:
+    runner = Runner(connection, program)
+    while True:
+        runner.run(request)
+        request = receive(connection)

@@ -1,7 +1,6 @@
 """A submission's own process. It is told what to call, never what to expect, and answers with plain data."""
 
 import ast
-import json
 import random
 import sys
 import traceback
@@ -11,7 +10,7 @@ from typing import Any
 from .bans import Bans
 from .calling import Caller, Missing, Output, Values
 from .framing import frame, receive, write
-from .names import TOP_LEVEL, scopes
+from .names import TOP_LEVEL, is_guard, scopes
 from .plain import flatten
 from .spies import Spies
 from .values import repeatable
@@ -25,14 +24,16 @@ class Sealed(Caller):
         super().__init__(compile(self.tree, PATH, "exec", dont_inherit=True), PATH, setup["caller"])
         self.order = setup["order"]
         self.spies = Spies(PATH, setup["watch"], setup["fail"], setup["tracks_files"])
-        self.bans = Bans(setup["ban"], self.tree, PATH)
+        # A student's own trials, which never run here, may use anything.
+        graded = [it for it in self.tree.body if self.caller == TOP_LEVEL or not is_guard(it)]
+        self.bans = Bans(setup["ban"], ast.Module(graded, []), PATH)
 
     def greeting(self) -> dict[str, Any]:
         """It is made before any of the submission has run."""
         unknown = [it for it in self.spies.own if it not in scopes(self.tree)]
         return {"banned": self.bans.used, "unknown": unknown + self.bans.unknown}
 
-    def perform(self, given: dict[str, str]) -> dict[str, Any]:
+    def perform(self, given: Values) -> dict[str, Any]:
         whole, stdout, stderr, before = Output(), Output(), Output(), {}
         stdout.whole = stderr.whole = whole
         sys.stdout, sys.stderr, self.module = stdout, stderr, None
@@ -46,6 +47,7 @@ class Sealed(Caller):
         now, error = self.execute(given, on_start)
         self.bans.switch(False)
         report = self.spies.report() | {"banned": self.bans.used, "before": before, "error": error and describe(error)}
+        report["is_loaded"] = self.module is not None or self.caller == TOP_LEVEL
         if self.caller == TOP_LEVEL:
             now = {name: it for name, it in now.items() if not (callable(it) or isinstance(it, types.ModuleType))}
         report["state"] = {name: flatten(it) for name, it in now.items() if name != "__builtins__"}
@@ -63,9 +65,9 @@ def describe(error: BaseException) -> dict[str, Any]:
     }
 
 
-def serve_sealed(connection: int) -> None:
+def serve_sealed(connection: int, setup: dict[str, Any]) -> None:
     try:
-        sealed = Sealed(json.loads(receive(connection)[0]))
+        sealed = Sealed(setup)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         fault = [getattr(error, "lineno", None) or 1, getattr(error, "msg", str(error))]
         return write(connection, frame({"syntax": fault}))
@@ -73,4 +75,4 @@ def serve_sealed(connection: int) -> None:
         return write(connection, frame({"mistake": f"{type(error).__name__}: {error}"}))
     write(connection, frame(sealed.greeting()))
     while True:
-        write(connection, frame(sealed.perform(json.loads(receive(connection)[0]))))
+        write(connection, frame(sealed.perform(receive(connection))))

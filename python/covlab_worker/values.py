@@ -6,7 +6,8 @@ import re
 from typing import Any
 
 MOST_ITEMS = 10_000
-# It differs from run to run.
+# These differ from run to run.
+SCRATCH = re.compile(r"(?:/[\w.-]+){1,9}/covlab-\w{6}/scratch")
 ADDRESS = re.compile(" at 0x[0-9a-f]+(?=>)")
 
 
@@ -19,7 +20,7 @@ def printable(text: str) -> str:
 
 
 def repeatable(text: str) -> str:
-    return ADDRESS.sub("", printable(text))
+    return ADDRESS.sub("", printable(SCRATCH.sub(".", text) if "/covlab-" in text else text))
 
 
 def encode(value: Any, room: list[int] | None = None) -> Any:

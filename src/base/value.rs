@@ -60,6 +60,21 @@ impl Value {
         }
     }
 
+    /// As Python's `==` has it, for which 0, 0.0 and `False` are equal.
+    pub fn equals(&self, other: &Value) -> bool {
+        let number = |it: &Value| match it {
+            Value::Truth(truth) => Some(f64::from(*truth)),
+            Value::Int(_) | Value::Float(_) => it.to_string().parse().ok(),
+            _ => None,
+        };
+        let (own, others) = (self.parts(), other.parts());
+        match std::mem::discriminant(self) == std::mem::discriminant(other) {
+            true if own.is_empty() && !matches!(self, Value::Float(_)) => self == other,
+            true if !own.is_empty() => own.len() == others.len() && own.iter().zip(others).all(|(a, b)| a.equals(b)),
+            _ => number(self).is_some_and(|it| Some(it) == number(other)),
+        }
+    }
+
     pub fn is_literal(&self) -> bool {
         !matches!(self, Value::Call(..) | Value::Code(_)) && self.parts().into_iter().all(Value::is_literal)
     }

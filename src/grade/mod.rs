@@ -80,6 +80,14 @@ impl Marks {
     pub fn is_full(&self) -> bool {
         self.checks.iter().all(Mark::is_full)
     }
+
+    /// For the marks of the teacher's own work.
+    fn must_be_full(&self, assignment: &Assignment, whose: &str) -> Result<(), Diagnostic> {
+        self.checks.iter().zip(&assignment.checks).find(|(mark, _)| !mark.is_full()).map_or(Ok(()), |(mark, check)| {
+            let fault = check.fault(format!("{whose} does not earn full marks in this check"));
+            Err(self.messages.iter().chain(&mark.messages).fold(fault, Diagnostic::help))
+        })
+    }
 }
 
 /// The first few of `remarks`, and how many more there are.
@@ -118,7 +126,7 @@ impl Grader {
     pub fn mark(&self, name: &Path, text: &str, cancel: &Cancel) -> std::io::Result<Marks> {
         let mut marks = match &self.marker {
             Marker::Suites(key) => key.mark(self, name, text, cancel),
-            Marker::Programs(exams) => exams.mark(self, text, self.assignment.hints(), cancel)?,
+            Marker::Programs(exams) => exams.mark(self, Some(text), cancel)?,
         };
         for (mark, check) in marks.checks.iter_mut().zip(&self.assignment.checks) {
             let own = if mark.is_full() { &check.messages.passed } else { &check.messages.failed };

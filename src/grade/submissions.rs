@@ -51,12 +51,13 @@ impl Assignment {
     }
 }
 
-/// The submissions among `paths`. A folder is a class if it is the only path, or holds the work of several students.
+/// The submissions among `paths`. A folder is one student's or a class's, by how many there are and what it holds.
 pub fn find_submissions(paths: &[PathBuf], assignment: &Assignment) -> Vec<PathBuf> {
     let is_class = |path: &Path| {
         let holds_one = || entries(path, 1).any(|entry| assignment.is_named_right(entry.path()));
         let candidates = || files_in(path).iter().filter(|file| assignment.is_of_right_kind(file)).count();
-        path.is_dir() && (paths.len() == 1 || !holds_one() && candidates() > 1)
+        path.is_dir()
+            && if paths.len() == 1 { !holds_one() || candidates() > 1 } else { !holds_one() && candidates() > 1 }
     };
     let secrets = assignment.secrets().iter().flat_map(std::fs::canonicalize).collect_vec();
     let is_handed_in = |entry: &walkdir::DirEntry| {

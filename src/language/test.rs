@@ -65,6 +65,10 @@ impl Test {
         Some(parts).filter(|parts| !parts.is_empty())
     }
 
+    pub fn expects(&self, outcome: &Outcome) -> bool {
+        self.outcome.as_deref() == Some(outcome.name())
+    }
+
     /// `None` if the test expects nothing. Conditions alone also expect the run to finish.
     pub fn judge(&self, program: &(impl Program + ?Sized), run: &Run) -> Option<Verdict> {
         if self.outcome.is_none() && self.conditions.is_empty() {

@@ -64,7 +64,9 @@ fn exception(outcome: &Outcome) -> Option<&str> {
 /// Whether the two differ in outcome, output or final state.
 fn differs((baseline, of_a): (&Baseline, &Graph), (b, of_b): (&Run, &Graph)) -> bool {
     let a = &baseline.run;
-    let lacks = |named: (&str, &Value)| named.1.is_literal() && !b.named_state(of_b).contains(&named);
+    let lacks = |(name, value): (&str, &Value)| {
+        value.is_literal() && !b.named_state(of_b).any(|(other, it)| other == name && it.equals(value))
+    };
     (a.outcome.name(), exception(&a.outcome)) != (b.outcome.name(), exception(&b.outcome))
         || match baseline.sees_only_expectable {
             true => exception(&a.outcome).is_none() && (a.output != b.output || a.named_state(of_a).any(lacks)),

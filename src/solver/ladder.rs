@@ -39,7 +39,7 @@ fn rungs(model: Option<&Model>, scale: usize) -> Vec<Rung> {
     let symbolic = |trips, facts, z3_steps| Rung::Symbolic(plan(trips, facts, z3_steps));
     let thorough = |trips, z3_steps| Rung::Symbolic(Plan { thorough: true, ..plan(trips, Facts::None, z3_steps) });
     let Some(model) = model else {
-        return [250, 2_500].map(|patience| Rung::Search { patience: patience * scale }).into();
+        return [250, 4_000].map(|patience| Rung::Search { patience: patience * scale }).into();
     };
     // A trial in CPython costs a hundred times one in WHILE.
     let search = |patience: usize| Rung::Search {

@@ -162,6 +162,15 @@ impl<'a> Mutator<'a> {
                     self.change(item, kind, neighbour);
                 }
             }
+            (Type::Dict(key, item), Value::Dict(pairs)) if self.random.bool() => {
+                match self.random.usize(..=pairs.len()) {
+                    at if at < pairs.len() => self.change(&mut pairs[at].1, item, neighbour),
+                    _ => {
+                        let new = (self.new_value(key, neighbour), self.new_value(item, neighbour));
+                        pairs.extend(pairs.iter().all(|(old, _)| *old != new.0).then_some(new));
+                    }
+                }
+            }
             (Type::Dict(key, item), Value::Dict(pairs)) => {
                 let mut items = pairs.drain(..).map(|(key, item)| Value::Tuple(vec![key, item])).collect();
                 self.change_list(&mut items, &Type::Tuple(vec![(**key).clone(), (**item).clone()]), neighbour);
@@ -174,7 +183,8 @@ impl<'a> Mutator<'a> {
 
     fn change_list(&mut self, items: &mut Vec<Value>, kind: &Type, neighbour: &Value) {
         let place = self.random.usize(..=items.len());
-        match self.random.u8(..10) {
+        match self.random.u8(..if self.words.is_empty() { 10 } else { 11 }) {
+            10 => *items = vec![self.new_value(kind, neighbour); self.length().min(LONGEST_LIST / 4)],
             0..=3 if place < items.len() => self.change(&mut items[place], kind, neighbour),
             4 if place < items.len() => drop(items.remove(place)),
             5 if self.random.bool() => items.sort(),
@@ -228,13 +238,56 @@ impl<'a> Mutator<'a> {
         }
     }
 
+    fn length(&mut self) -> usize {
+        self.number(&Int::ONE, &Int::ZERO).abs().position(LONGEST_LIST).unwrap_or(LONGEST_LIST)
+    }
+
+    fn digits(&mut self, count: usize) -> String {
+        (0..count).map(|_| if self.random.bool() { self.random.digit(10) } else { self.random.digit(2) }).collect()
+    }
+
+    /// Fields with a separator between them, as in a date, an address or a setting.
+    fn record(&mut self) -> String {
+        let marks = self.words.iter().filter(|word| word.len() <= 2 && !word.contains(char::is_alphanumeric));
+        let separator = self.random.choice(marks.cloned().collect_vec()).unwrap_or(" ".into());
+        let (count, width, style) = (self.random.usize(2..=4), self.random.usize(1..=4), self.random.u8(..4));
+        let field = |_| match style {
+            0 => self.digits(width),
+            1 => self.number(&Int::ZERO, &Int::ZERO).abs().to_string(),
+            _ => self.piece(),
+        };
+        (0..count).map(field).join(&separator)
+    }
+
+    /// Changes one of the runs of letters and digits, and leaves the text's shape as it is.
+    fn with_other_field(&mut self, old: &str) -> String {
+        let runs = old.chars().chunk_by(|letter| letter.is_alphanumeric());
+        let mut runs = runs.into_iter().map(|(is_field, letters)| (is_field, String::from_iter(letters))).collect_vec();
+        if let Some(at) = self.random.choice(runs.iter().positions(|(is_field, _)| *is_field).collect_vec()) {
+            let width = runs[at].1.chars().count();
+            runs[at].1 = match self.random.u8(..4) {
+                0 => self.digits(width),
+                1 => format!("{:0>width$}", self.number(&Int::ZERO, &Int::ZERO).abs().to_string()),
+                2 => self.number(&Int::ZERO, &Int::ZERO).to_string(),
+                _ => self.piece(),
+            };
+        }
+        runs.into_iter().map(|(_, run)| run).collect()
+    }
+
     fn text(&mut self, old: &str, neighbour: &Value) -> String {
+        let letter = |it: &mut Self| it.piece().chars().next().unwrap_or('a');
         let mut letters = old.chars().take(LONGEST_LIST).collect_vec();
         let start = if self.random.bool() { letters.len() } else { self.random.usize(..=letters.len()) };
         let one = start.saturating_sub(1)..start;
-        match (self.random.u8(..13), neighbour) {
+        match (self.random.u8(..if old.is_empty() { 17 } else { 23 }), neighbour) {
+            (13 | 14, _) if !self.words.is_empty() => return self.words[self.random.usize(..self.words.len())].clone(),
+            (15, _) => return self.record(),
+            (16, _) => return Some(self.length()).map_or(String::new(), |length| self.digits(length)),
+            (17..=19, _) => return self.with_other_field(old),
+            (20.., _) => *self.random.choice(&mut letters).expect("it is not empty") = letter(self),
             (12, _) => {
-                let length = self.number(&Int::ONE, &Int::ZERO).abs().position(LONGEST_LIST).unwrap_or(LONGEST_LIST);
+                let length = self.length();
                 let piece = if self.random.bool() { self.piece() } else { old.into() };
                 return piece.chars().cycle().take(length).collect();
             }

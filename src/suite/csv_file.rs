@@ -14,6 +14,8 @@ use crate::language::{Input, Program, Type, resolve};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Column {
     Variable(VarId),
+    /// What a variable that is no input should end as, or else the output.
+    Result(Option<VarId>),
     Path,
     Expected,
     Set,
@@ -53,10 +55,20 @@ fn row(cells: &[String], separator: u8, ending: &str) -> String {
     format!("{}{ending}", String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).trim_end_matches('\n'))
 }
 
+fn is_given(variable: VarId, program: &dyn Program) -> bool {
+    program.graph().variables[variable] == "stdin"
+        || program.parameters().into_iter().flatten().any(|it| it.variable == variable)
+}
+
 fn column(title: &str, program: &dyn Program) -> Option<Column> {
     let names = program.graph().variables.iter().map(String::as_str);
-    let variable = resolve(title, names).filter(|_| program.parameters().is_some()).map(Column::Variable);
+    let at_start = title.strip_prefix("old(").and_then(|rest| rest.strip_suffix(')'));
+    let variable = resolve(at_start.unwrap_or(title), names).filter(|_| program.parameters().is_some());
+    let variable = variable.map(|it| {
+        if at_start.is_some() || is_given(it, program) { Column::Variable(it) } else { Column::Result(Some(it)) }
+    });
     variable.or(match title.to_lowercase().trim_start_matches("test ") {
+        "output" if program.functions().is_none() && program.parameters().is_some() => Some(Column::Result(None)),
         "path" if program.parameters().is_none() => Some(Column::Path),
         "expected" | "expect" | "expectation" | "=>" => Some(Column::Expected),
         "set" => Some(Column::Set),
@@ -226,9 +238,16 @@ impl Table {
             _ => None,
         });
         let given = Some(given.format(", ").to_string()).filter(|given| !given.is_empty()).unwrap_or("()".into());
-        filled()
-            .filter(|(column, _)| **column == Column::Expected)
-            .fold(given, |given, (_, expected)| format!("{given} => {expected}"))
+        let (equals, and) = if program.functions().is_some() { ("==", " and ") } else { ("=", ", ") };
+        let expected = filled().filter_map(|(column, cell)| match *column {
+            Column::Expected => Some(cell.clone()),
+            Column::Result(Some(it)) => Some(format!("{} {equals} {}", program.graph().variables[it], whole(cell))),
+            Column::Result(None) => Some(format!("output = [{}]", cell.trim_matches(['[', ']']))),
+            _ => None,
+        });
+        Some(expected.format(and).to_string())
+            .filter(|it| !it.is_empty())
+            .map_or(given.clone(), |it| format!("{given} => {it}"))
     }
 }
 
@@ -254,17 +273,21 @@ impl Suite {
         // A cell's own quotes and edges are trimmed, so a text is kept whole in parentheses.
         let spelled =
             |value: &Value| if matches!(value, Value::Text(_)) { format!("({value})") } else { value.to_string() };
+        let title = |it: VarId| {
+            if is_given(it, program) { graph.variables[it].clone() } else { format!("old({})", graph.variables[it]) }
+        };
         let mut filled = match &test.input {
-            Input::Path(path) => vec![(Column::Path, "path", path.iter().map(|&node| graph.name(node)).join(" "))],
-            Input::Values(values) => values
-                .iter()
-                .map(|(it, value)| (Column::Variable(*it), graph.variables[*it].as_str(), spelled(value)))
-                .collect(),
+            Input::Path(path) => {
+                vec![(Column::Path, "path".into(), path.iter().map(|&node| graph.name(node)).join(" "))]
+            }
+            Input::Values(values) => {
+                values.iter().map(|(it, value)| (Column::Variable(*it), title(*it), spelled(value))).collect()
+            }
         };
         let expectation = test.expectation().or(filled.is_empty().then(|| "finished".into()));
-        filled.extend(expectation.map(|expected| (Column::Expected, "expected", expected)));
-        filled.extend((!line.is_in(Some(DEFAULT_SET))).then(|| (Column::Set, "set", line.set.to_string())));
-        filled.extend(by_solver.then(|| (Column::Origin, "origin", "solver".into())));
+        filled.extend(expectation.map(|expected| (Column::Expected, "expected".into(), expected)));
+        filled.extend((!line.is_in(Some(DEFAULT_SET))).then(|| (Column::Set, "set".into(), line.set.to_string())));
+        filled.extend(by_solver.then(|| (Column::Origin, "origin".into(), "solver".into())));
 
         let missing = filled.iter().filter(|(column, ..)| !table.columns.contains(column)).collect_vec();
         if !missing.is_empty() {

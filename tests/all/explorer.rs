@@ -57,7 +57,7 @@ fn one_undo_takes_back_all_the_solvers_tests() {
 fn an_exercise_gives_the_target_and_hints_but_no_input() {
     let (folder, _) = open("gcd", "a = 1, b = 1\n", "");
     let mut it = Session::open(&folder.path("p.while"), "all-decisions", |options| options.gives_answers = false);
-    it.sees("f", &["2 of 5 feasible", "--no-solver"]);
+    it.sees("f", &["2 of 5 feasible", "This is an exercise"]);
     it.sees("iiiA", &["Hint 2 of 2", "Node 0 needs a != b"]);
     it.sees("nA", &["Some input takes it"]);
     it.press("<Esc>Bx4s");

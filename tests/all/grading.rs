@@ -160,7 +160,7 @@ fn each_report_keeps_students_text_as_text_and_hidden_checks_hidden() {
     let report = |format: &str| folder.covlab(&format!("grade a.toml 'class/{name}' --format {format}")).stdout;
     let formats = ["text", "feedback", "csv", "junit", "gradescope", "inginious"];
     insta::assert_snapshot!(formats.map(report).join("\n"));
-    assert!(["feedback", "inginious"].iter().all(|format| !report(format).contains("4242")));
+    assert!(["feedback", "inginious"].map(report).iter().all(|it| !it.contains("4242") && !it.contains("Secret")));
 }
 
 #[cfg(unix)]

@@ -44,6 +44,13 @@ fn a_class_that_hands_in_python_programs() {
         ("leaving", "import os\ndef top(xs): os._exit(3)"),
         ("crashing", "import ctypes\ndef top(xs): ctypes.string_at(1)"),
         ("empty", ""),
+        ("decorated", "def cached(f):\n    return lambda *a: f(*a)\n@cached\ndef top(xs): return sorted(xs)[-1]"),
+        ("guarded", "def top(xs): return sorted(xs)[-1]\nif __name__ == '__main__':\n    assert top([1]) == max([1])"),
+        (
+            "nesting",
+            "import ctypes, os\nc = ctypes.CDLL(None)\ndef top(xs):\n    for _ in range(3000): c.mkdir(b'd', 0o700); c.chdir(b'd')\n    os._exit(0)",
+        ),
+        ("wandering", "import os\ndef top(xs): open(os.path.abspath('gone'))"),
     ];
     insta::assert_snapshot!(bilingual_marks(&folder(
         "def top(xs: list[int]):\n    return sorted(xs)[-1]",
@@ -57,7 +64,7 @@ fn python_tests_can_compute_but_not_look_round() {
     let checks = "submit = 'tests'\n[[check]]\nname = 'B'\ncriterion = 'TD'\n[[check]]\nname = 'M'\nmutants = true";
     let folder = folder("import os\ndef f(x: int):\n    if x > 0:\n        return 1\n    return 0\n", checks, &[]);
     folder.write("class/full.tests", "x = 0 => 0\nx = 1 => all(it == 1 for it in [result])\nx = -1 => 0\nx = 2 => 1\n");
-    let prying = ["open('r.py')", "os.getpid()", "x.__class__", "[eval for eval in eval]", "'{0.real}'.format(x)"];
+    let prying = ["open('r.py')", "os.getpid()", "x.__class__", "[eval for eval in eval]", "old(text='1')"];
     folder.write("class/prying.tests", &prying.map(|it| format!("x = 1 => {it}\n")).concat());
     let marks = marks(&folder, "");
     assert_has(&marks, "full.tests 2.0");
@@ -86,7 +93,10 @@ fn a_check_counts_calls_and_sees_the_last() {
     );
     let check =
         "tests = ['x = 1']\ncalls = { acquire = 1, release = 1, getpid = { most = 1 }, 'os.path.isdir' = 1, f = 1 }";
-    let bodies = ["if x: return f(0)\nwith threading.Lock(): os.path.isdir('a')", "if x: return f(0)\nthreading.RLock().acquire(); os.path.isdir('a')"];
+    let bodies = [
+        "if x: return f(0)\nwith threading.Lock(): os.path.isdir('a')",
+        "if x: return f(0)\nthreading.RLock().acquire(); os.path.isdir('a')",
+    ];
     assert_eq!(
         under(check, &bodies),
         ["1.0: ", "0.0: With x = 1: release is never called, and the count should be 1."]
@@ -214,4 +224,39 @@ fn grading_refuses_where_a_submission_could_read_the_answers() {
     let grade = |options: &str| folder.covlab(&format!("grade lib/a.toml lib/r.py --python bin/python {options}"));
     assert_has(&grade("").stderr, "which Python needs to read; --trust");
     assert_eq!((grade("").status, grade("--trust").status), (2, 0));
+}
+
+#[test]
+fn a_reference_that_cannot_run_sealed_is_a_mistake_and_not_full_marks_for_all() {
+    let check = "submit = 'program'\n[[check]]\nname = 'C'\nagrees = true\ntrials = 3";
+    let folder =
+        folder("def f(x: int):\n    import helper\n    return helper.y", check, &[("s", "def f(x): return 0")]);
+    folder.write("helper.py", "y = 1");
+    assert_has(&folder.covlab("grade a.toml class").stderr, "No module named 'helper'");
+    folder.write("a.toml", &format!("program = 'r.py'\nfiles = ['helper.py']\n{check}"));
+    assert_has(&marks(&folder, ""), "s.py 0.0: With x = 0: the program returns 0, but the reference returns 1.");
+}
+
+#[test]
+fn a_submission_has_no_say_in_its_arguments_or_in_the_teachers_names() {
+    let forging = "sys._getframe(2).f_locals['now'].update(x=0)\nreturn 0";
+    assert!(under("property = 'result == 2 * x'\ntrials = 5", &["return 2 * x", forging])[1].starts_with("0.0"));
+    let check = "submit = 'program'\n[[check]]\nname = 'C'\ntests = ['stdin = \"2\" => int(output) == sum([1, 2])']";
+    let folder = folder("print(int(input()) + 1)", check, &[("s", "sum = int(input()) + 1\nprint(sum)")]);
+    assert_eq!(marks(&folder, ""), "s.py 1.0: \n");
+}
+
+#[test]
+fn agreement_goes_to_any_depth() {
+    let nested = |core: u8| format!("it = {core}\nfor _ in range(100): it = [it]\nreturn it");
+    let marks = under("agrees = true\ntrials = 1", &[&nested(0), &nested(1)]);
+    assert_eq!([&marks[0][..3], &marks[1][..3]], ["1.0", "0.0"]);
+}
+
+#[test]
+fn a_mutant_counts_if_an_expectation_can_kill_it() {
+    let check = "submit = 'tests'\n[[check]]\nname = 'M'\nmutants = true";
+    let folder = folder("def f(xs: list[int]):\n    return sum(xs) / len(xs)\n", check, &[]);
+    folder.write("class/weak.tests", "xs = [5] => 5");
+    assert_has(&marks(&folder, ""), "no test notices `return sum(xs) // len(xs)`");
 }

@@ -366,3 +366,18 @@ fn an_objects_address_kills_no_mutant() {
     let report = folder.json("mutate p.py --timeout 0");
     assert!(report["mutants"].as_array().unwrap().iter().all(|it| it["node"] != "2" || it["state"] != "killed"));
 }
+
+/// A process is used again only where loading the file anew undoes all that a test can do.
+#[test]
+fn no_kind_of_state_outlives_a_test() {
+    for source in [
+        "def f(seen=[]):\n    seen.append(1)\n    return len(seen)",
+        "class C: n = 0\ndef f():\n    C.n += 1\n    return C.n",
+        "import math\ndef f():\n    m = math\n    m.e += 1\n    return int(m.e) - 2",
+        "import decimal\ndef f():\n    decimal.getcontext().traps.update({decimal.Inexact: not (was := decimal.getcontext().traps[decimal.Inexact])})\n    return 1 + was",
+        "def f():\n    with open('x', 'a') as it:\n        return it.write('a') + it.tell() - 1",
+    ] {
+        let output = Folder::with(&[("p.py", source), ("p.tests", &"() => 1\n".repeat(3))]).covlab("run p.py");
+        assert_eq!(output.status, 0, "{source}\n{}", output.stdout);
+    }
+}

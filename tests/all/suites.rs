@@ -94,3 +94,12 @@ fn a_spreadsheets_numbers_are_read_only_where_they_are_exact() {
     assert_eq!(run("1.2E+07").status, 2);
     assert_has(&run("#DIV/0!").stderr, "a spreadsheet's error");
 }
+
+#[test]
+fn a_column_for_what_is_no_input_is_an_expectation() {
+    let folder = Folder::with(&[("t.csv", "a,b,c,Kind,Output\n3,4,5,1,1\n3,4,5,2,\n")]);
+    let tests = folder.json("run triangle --tests t.csv")["tests"].take();
+    assert_eq!([&tests[0]["passed"], &tests[1]["passed"]], [true, false]);
+    folder.write("t.csv", &folder.covlab("run triangle -t 'a = 0, kind = 7' --format csv").stdout);
+    assert_eq!(folder.json("run triangle --tests t.csv")["tests"][0]["inputs"]["kind"], 7);
+}

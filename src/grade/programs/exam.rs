@@ -78,8 +78,8 @@ fn sample(
     let is_fair = |case: &Case| !has_reference || program.run(&case.input, &budget).outcome == Outcome::Finished;
     let sample = Sample::new(program, section, options, &corners, &is_fair).map_err(placed)?;
     if sample.cases().next().is_none() {
-        let fault = check.fault("no input was found that meets `assume` and on which the reference soon finishes");
-        return Err(fault.help("narrow `given`"));
+        let fault = check.fault("the reference finishes on none of the inputs that were drawn for this check");
+        return Err(fault.help("say which to draw with `given`, loosen any `assume`, or write `tests` in its place"));
     }
     Ok(sample)
 }

@@ -3,7 +3,7 @@
 use std::hash::Hash;
 use std::io;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
@@ -17,6 +17,8 @@ use crate::grade::{Assignment, Check, Grader, Settings, Words, say};
 use crate::language::python::{Cells, End, Process, Python, TOP_LEVEL};
 use crate::language::{Case, Input, Judged, Outcome, Program};
 
+/// All the calls of one check may take as long as this many could each.
+const CALLS_OF_TIME: u32 = 10;
 const MOST_KNOWN: usize = 50_000;
 /// A longer report is not worth its room in a cache.
 const LONGEST_KNOWN: usize = 4_000;
@@ -40,6 +42,9 @@ struct Student<'a> {
     process: Process<'a>,
     /// The reference's own process, once an input has come up that no one has tried.
     reference: Option<Process<'a>>,
+    /// Then no input is passed over, or a reference that cannot run sealed would let every program agree with it.
+    is_reference: bool,
+    spent: Duration,
 }
 
 fn remembered<K: Eq + Hash, V: Clone>(
@@ -138,8 +143,9 @@ impl Examiner {
         &'a self,
         grader: &'a Grader,
         exam: &'a Exam,
-        source: &str,
+        source: Option<&str>,
     ) -> Result<Box<dyn Candidate + 'a>, Unfit> {
+        let (is_reference, source) = (source.is_none(), source.unwrap_or(&grader.reference.source));
         let (python, check) =
             (grader.reference.python.as_deref().expect("it has an examiner"), &grader.assignment.checks[exam.position]);
         let (process, greeting) = self.start(python, check, source).map_err(Unfit::System)?;
@@ -149,7 +155,17 @@ impl Examiner {
         }
         match banned(&grader.words, &greeting) {
             Some(sentence) => Err(Unfit::Banned(sentence)),
-            None => Ok(Box::new(Student { examiner: self, grader, python, exam, check, process, reference: None })),
+            None => Ok(Box::new(Student {
+                examiner: self,
+                grader,
+                python,
+                exam,
+                check,
+                process,
+                reference: None,
+                is_reference,
+                spent: Duration::ZERO,
+            })),
         }
     }
 }
@@ -262,11 +278,20 @@ impl Candidate for Student<'_> {
     fn fault(&mut self, demand: Demand, case: &Case) -> io::Result<Option<Fault>> {
         let needs_reference = !matches!(demand, Demand::Passes(_)) && self.exam.has_reference;
         let right = if needs_reference { self.right(&case.input)? } else { None };
-        if needs_reference && right.is_none() {
+        if needs_reference && right.is_none() && !self.is_reference {
             return Ok(None);
         }
-        let words = &self.grader.words;
-        let report = match self.examiner.call(&mut self.process, self.python, &case.input) {
+        let (words, start) = (&self.grader.words, Instant::now());
+        let called = self.examiner.call(&mut self.process, self.python, &case.input);
+        self.spent += start.elapsed();
+        let report = match called {
+            Ok(_) if self.spent > CALLS_OF_TIME * self.examiner.time && !self.is_reference => {
+                let seconds = (CALLS_OF_TIME * self.examiner.time).as_secs_f64();
+                return Ok(Some(Fault::General(say!(words, "too-slow", seconds = seconds))));
+            }
+            Ok(report) if report.0["is_loaded"] == false => {
+                return Ok(Some(Fault::General(say!(words, "not-loaded", got = report.describe(words, |_| false)))));
+            }
             Ok(report) => report,
             Err(end) => {
                 let got = match end {
@@ -277,7 +302,7 @@ impl Candidate for Student<'_> {
             }
         };
         if let Some(sentence) = banned(words, &report) {
-            return Ok(Some(Fault::Banned(sentence)));
+            return Ok(Some(Fault::General(sentence)));
         }
         self.wrong_result(demand, case, &report, right.as_deref())?
             .map_or_else(|| self.misbehaviour(case, &report), |it| Ok(Some(it)))

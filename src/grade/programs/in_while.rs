@@ -92,7 +92,9 @@ impl Student<'_> {
         let (names, output) = (&self.grader.reference.program.graph().variables, Some(Value::List(run.output.clone())));
         let all = names.iter().map(String::as_str).zip(&run.state).chain([("output", &output)]);
         let spelled = |(name, value): (&str, &Option<Value>)| {
-            format!("{name} = {}", value.as_ref().map_or("?".into(), Value::brief))
+            value
+                .as_ref()
+                .map_or_else(|| say!(self.grader.words, "unset", name = name), |it| format!("{name} = {}", it.brief()))
         };
         match all.filter(|(name, _)| is_shown(name)).map(spelled).join(", ") {
             values if values.is_empty() => say!(self.grader.words, "finishes"),
@@ -137,7 +139,7 @@ impl Candidate for Student<'_> {
             Demand::Agrees => String::new(),
         };
         if run.outcome != Outcome::Finished {
-            let is_expected = !is_sampled && expected.split(',').next() == Some(run.outcome.name());
+            let is_expected = matches!(demand, Demand::Passes(test) if test.expects(&run.outcome));
             let kind = if run.outcome == Outcome::OutOfSteps { Fault::Stops } else { Fault::Misbehaves };
             if !is_expected {
                 return Ok(Some(kind(program(self.ending(&run.outcome)))));

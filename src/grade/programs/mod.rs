@@ -32,7 +32,7 @@ enum Fault {
     /// Trying more inputs would take long, or cannot be done.
     Stops(String),
     /// A whole sentence, which is about no input.
-    Banned(String),
+    General(String),
 }
 
 /// A student's program, ready for one check.
@@ -67,16 +67,17 @@ impl Exams {
         self.python.as_ref().map(|it| &it.cells)
     }
 
-    pub fn mark(&self, grader: &Grader, source: &str, hints: Hints, cancel: &Cancel) -> io::Result<Marks> {
-        let mut checks = Vec::new();
+    /// With no `source`, it is the reference that is marked.
+    pub fn mark(&self, grader: &Grader, source: Option<&str>, cancel: &Cancel) -> io::Result<Marks> {
+        let (mut checks, hints) = (Vec::new(), source.map_or(Hints::Input, |_| grader.assignment.hints()));
         for exam in &self.all {
             let opened = match &self.python {
                 Some(python) => python.candidate(grader, exam, source),
-                None => in_while::candidate(grader, exam, source),
+                None => in_while::candidate(grader, exam, source.unwrap_or(&grader.reference.source)),
             };
             let found = match opened {
                 Ok(mut candidate) => exam.first_fault(&mut *candidate, cancel)?,
-                Err(Unfit::Banned(sentence)) => Some((None, Fault::Banned(sentence))),
+                Err(Unfit::Banned(sentence)) => Some((None, Fault::General(sentence))),
                 Err(Unfit::Unparsable { line, cause }) => {
                     return Ok(grader.nothing(say!(grader.words, "unparsable", line = line, cause = cause)));
                 }
@@ -90,22 +91,19 @@ impl Exams {
     }
 
     pub fn try_reference(&self, grader: &Grader) -> Result<(), Diagnostic> {
-        let (assignment, source) = (&grader.assignment, &grader.reference.source);
         self.python.iter().try_for_each(|python| python.try_names(grader))?;
-        let marks = self.mark(grader, source, Hints::Input, &Cancel::default());
-        let marks = marks.map_err(|error| Diagnostic::new(assignment.program.span(), error.to_string()))?;
-        let Some((mark, check)) = marks.checks.iter().zip(&assignment.checks).find(|(it, _)| !it.is_full()) else {
-            return Ok(());
-        };
-        let fault = check.fault("the reference does not earn full marks in this check");
-        Err(marks.messages.iter().chain(&mark.messages).fold(fault, Diagnostic::help))
+        let marks = self.mark(grader, None, &Cancel::default());
+        let marks = marks.map_err(|error| Diagnostic::new(grader.assignment.program.span(), error.to_string()))?;
+        let advice = "like a submission, it finds only the assignment's `files`";
+        let marked = marks.must_be_full(&grader.assignment, "the reference");
+        marked.map_err(|fault| if self.python.is_some() { fault.help(advice) } else { fault })
     }
 }
 
 fn sentence(grader: &Grader, case: Option<Case>, fault: Fault, hints: Hints) -> String {
     let (words, graph) = (&grader.words, grader.reference.program.graph());
     match (fault, case.filter(|_| hints == Hints::Input)) {
-        (Fault::Banned(sentence), _) => sentence,
+        (Fault::General(sentence), _) => sentence,
         (Fault::Wrong(fault) | Fault::Misbehaves(fault) | Fault::Stops(fault), Some(case)) => {
             let extras = case.extras.iter().map(|(name, value)| format!(", {name} = {value}"));
             let input = case.input.spell(graph) + &extras.collect::<String>();

@@ -28,6 +28,7 @@ pub fn agrees(got: &Json, right: &Json) -> bool {
         items.len() == wanted.len() && wanted.iter().all(|it| items.iter().any(|item| agrees(item, it)))
     };
     match (got, right) {
+        _ if right.get("is_cut").is_some() => false,
         _ if got == right => true,
         (Json::Array(got), Json::Array(right)) => {
             got.len() == right.len() && got.iter().zip(right).all(|(a, b)| agrees(a, b))
@@ -37,7 +38,7 @@ pub fn agrees(got: &Json, right: &Json) -> bool {
             .is_some_and(|(a, b)| a.is_finite() && b.is_finite() && (a - b).abs() <= TOLERANCE * b.abs().max(1.0)),
         _ if let Some(Json::Array(wanted)) = right.get("dict") => got.get("dict").is_some_and(|it| has_all(it, wanted)),
         _ if let Some(Json::Array(wanted)) = right.get("set") => got.get("set").is_some_and(|it| has_all(it, wanted)),
-        _ if let Some(Json::Object(fields)) = right.get("fields") => {
+        _ if let Some(fields) = right["fields"].as_object().filter(|it| !it.is_empty()) => {
             fields.iter().all(|(name, it)| got["fields"].get(name).is_some_and(|own| agrees(own, it)))
         }
         _ => right.get("tuple").zip(got.get("tuple")).is_some_and(|(right, got)| agrees(got, right)),
@@ -68,7 +69,8 @@ impl Report {
     /// The names of what is not as `right` has it: the result, `stdout`, and the arguments that `right` changed.
     pub fn differences<'a>(&self, right: &'a Report, called: &str) -> Vec<&'a str> {
         let state = right.0["state"].as_object().into_iter().flatten().filter(|_| called != TOP_LEVEL);
-        let results = state.filter(|(name, value)| right.0["before"].get(name) != Some(value));
+        let is_private = |name: &str, value: &Json| name != "result" && value["fields"] == json!({});
+        let results = state.filter(|(name, it)| right.0["before"].get(name) != Some(it) && !is_private(name, it));
         let differing = results.filter(|(name, value)| !agrees(&self.0["state"][name], value));
         // A function that should print nothing may still print for its author's sake.
         let is_printing = called == TOP_LEVEL || right.0["stdout"] != "";

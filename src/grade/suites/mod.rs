@@ -17,6 +17,8 @@ use crate::suite::{Entry, Format, Suite};
 
 /// Unless the assignment has `max_tests`.
 const MOST_TESTS: usize = 1_000;
+/// In Python, each may take seconds.
+const MOST_ENDLESS: usize = 5;
 
 impl Key {
     pub fn mark(&self, grader: &Grader, name: &Path, text: &str, cancel: &Cancel) -> Marks {
@@ -32,18 +34,28 @@ impl Key {
     fn counted(&self, grader: &Grader, format: Format, text: &str, cancel: &Cancel) -> (Vec<Arc<Tried>>, Vec<String>) {
         let (words, reference) = (&grader.words, &grader.reference);
         let most = grader.assignment.max_tests.as_ref().map_or(MOST_TESTS, |it| *it.get_ref());
-        let (mut tests, mut remarks, mut count, mut next_line) = (Vec::new(), Vec::new(), 0, 1);
+        let (mut tests, mut remarks, mut count, mut endless, mut next_line) = (Vec::new(), Vec::new(), 0, 0, 1);
         for it in Suite::parse(text, format, &*reference.program).lines() {
             let line = next_line;
             next_line += it.raw.matches('\n').count().max(1);
             match (&it.entry, it.fault()) {
-                (_, Some(fault)) => remarks.push(say!(words, "unparsable", line = line, cause = fault.message)),
+                (_, Some(fault)) => remarks.push(say!(words, "unparsable", line = line, cause = fault.summary())),
                 (Entry::Waiver(_), _) => remarks.push(say!(words, "own-waiver", line = line)),
+                (Entry::Test(_), _) if endless == MOST_ENDLESS && reference.python.is_some() => {
+                    remarks.insert(0, say!(words, "too-many-endless", line = line, count = endless));
+                    break;
+                }
                 (Entry::Test(test), _) if !cancel.is_cancelled() => {
                     count += 1;
                     match (count <= most).then(|| self.tried(reference, test)) {
-                        Some(Ok(tried)) => tests.push(tried),
-                        Some(Err(sentence)) => remarks.push(say!(words, sentence, line = line)),
+                        Some(Ok(tried)) => {
+                            endless += usize::from(tried.is_endless);
+                            tests.push(tried);
+                        }
+                        Some(Err(sentence)) => {
+                            endless += usize::from(sentence == "endless-test");
+                            remarks.push(say!(words, sentence, line = line));
+                        }
                         None => {}
                     }
                 }
@@ -93,13 +105,7 @@ impl Key {
     pub fn try_solution(&self, grader: &Grader) -> Result<(), Diagnostic> {
         let Some(name) = &grader.assignment.solution else { return Ok(()) };
         let text = grader.assignment.read(name)?;
-        let marks = self.mark(grader, name.get_ref(), &text, &Cancel::default());
-        let Some((mark, check)) = marks.checks.iter().zip(&grader.assignment.checks).find(|(it, _)| !it.is_full())
-        else {
-            return Ok(());
-        };
-        let fault = check.fault(format!("{} does not earn full marks in this check", name.get_ref().display()));
-        Err(marks.messages.iter().chain(&mark.messages).fold(fault, Diagnostic::help))
+        self.mark(grader, name.get_ref(), &text, &Cancel::default()).must_be_full(&grader.assignment, "the solution")
     }
 }
 

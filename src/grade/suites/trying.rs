@@ -25,6 +25,7 @@ const PATIENCE: (usize, usize) = (20, 5_000);
 /// A test that the reference passes.
 pub struct Tried {
     pub test: Arc<Test>,
+    pub is_endless: bool,
     text: String,
     /// By check.
     covered: Vec<Vec<UnitId>>,
@@ -107,6 +108,7 @@ impl Key {
         let (run, verdict) = reference.program.run_test(&test, &Budget::steps(reference.max_steps));
         match (&verdict, &run.outcome) {
             (None, Outcome::Rejected(_)) => return Err("rejected-test"),
+            (Some(Verdict::Fail(_)), Outcome::OutOfSteps) => return Err("endless-test"),
             (Some(Verdict::Fail(_)), _) => return Err("wrong-expectation"),
             _ => {}
         }
@@ -118,6 +120,7 @@ impl Key {
         // Python's steps count every call, and its traces only the distinct ones.
         let steps = if reference.python.is_some() { reference.max_steps } else { steps.min(reference.max_steps) };
         Ok(Tried {
+            is_endless: run.outcome == Outcome::OutOfSteps,
             covered: self.checks.iter().map(covered).collect(),
             baseline: verdict.and_then(|it| Baseline::new(&test, (run, Some(it)), reference.program.graph())),
             budget: Budget { records: Record::Nodes, ..Budget::steps(steps) },

@@ -9,15 +9,7 @@ use crate::base::{Diagnostic, Value};
 use crate::language::{Budget, Case, Change, Checkable, Formula, Input, Judged, Mode, Outcome, Program, Purpose, Run};
 
 pub(super) fn extras(case: &Case) -> Json {
-    Json::Object(case.extras.iter().map(|(name, value)| (name.clone(), value.to_string().into())).collect())
-}
-
-impl Python {
-    fn about_source(&self, question: &str, more: Json) -> Result<Json, Diagnostic> {
-        let request =
-            json!({ "ask": question, "source": self.source, "function": self.description.function, "key": more });
-        ask(&self.settings, &request, &self.source)
-    }
+    Json::Object(case.extras.iter().map(|(name, value)| (name.clone(), wire::argument(value))).collect())
 }
 
 impl Checkable for Python {
@@ -61,13 +53,12 @@ impl Checkable for Python {
     }
 
     fn changes(&self) -> Vec<Change> {
-        let answer = self.about_source("changes", Json::Null).ok();
+        let request = json!({ "ask": "changes", "source": *self.source, "function": self.description.function });
+        let answer = ask(&self.settings, &request, &self.source).ok();
         answer.and_then(|mut it| serde_json::from_value(it["changes"].take()).ok()).unwrap_or_default()
     }
 
     fn changed(&self, change: &Change) -> Result<Arc<dyn Program>, Diagnostic> {
-        let answer = self.about_source("changed", json!([change.node, change.key]))?;
-        let [source, function] = ["source", "function"].map(|key| answer[key].as_str().unwrap_or_default());
-        Ok(Arc::new(super::compile(source, self.path.clone(), Some(function), &self.settings)?))
+        Ok(Arc::new(Python { change: Some([change.node, change.key]), model: None, ..self.clone() }))
     }
 }

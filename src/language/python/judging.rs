@@ -25,7 +25,7 @@ impl Python {
     pub fn is_harmless(&self, test: &str) -> bool {
         let (given, expected) = split_test(test);
         let expected = expected.filter(|it| !Outcome::NAMES.contains(&it.trim()));
-        let request = json!({ "ask": "harmless", "given": given, "expected": expected, "source": self.source });
+        let request = json!({ "ask": "harmless", "given": given, "expected": expected, "source": *self.source });
         ask(&self.settings, &request, test).is_ok_and(|answer| answer["is"] == true)
     }
 }

@@ -3,29 +3,34 @@
 mod checking;
 mod description;
 mod judging;
+mod line;
 mod log;
 mod model;
+mod pool;
 mod sandbox;
-#[cfg_attr(not(unix), path = "unsealed.rs")]
+mod scratch;
 mod sealed;
 mod wire;
 mod worker;
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use pest::Parser;
 use serde_json::{Value as Json, json};
 
+pub use pool::shut_down;
 pub use sealed::{Cells, Process};
 pub(super) use wire::read_value;
 pub use wire::value as plain_value;
-pub use worker::shut_down;
+pub use worker::End;
 
 use super::model::Model;
 use super::{Budget, Input, Mode, Outcome, Parameter, Program, Record, Run, Test, Token, Verdict};
 use crate::base::text::{nearest, series};
-use crate::base::{Cancel, Diagnostic, Span, Value, limits};
+use crate::base::{Diagnostic, Span, Value, limits};
 use crate::graph::Graph;
 use description::Description;
 
@@ -55,23 +60,20 @@ impl Default for Settings {
     }
 }
 
-/// Why a sealed process gave no answer.
-#[derive(Clone, Debug)]
-pub enum End {
-    OutOfTime,
-    /// With the signal's name, or the exit status.
-    Crash(String),
-}
-
+#[derive(Clone)]
 pub struct Python {
     settings: Settings,
     path: PathBuf,
-    source: String,
-    description: Description,
+    source: Arc<str>,
+    /// Of the path and the source.
+    source_key: u64,
+    /// For a mutant, its node and which of that node's faults it has.
+    change: Option<[usize; 2]>,
+    description: Arc<Description>,
     graph: Arc<Graph>,
     parameters: Vec<Parameter>,
-    model: Option<Model>,
-    decoder: log::Decoder,
+    model: Option<Arc<Model>>,
+    decoder: Arc<log::Decoder>,
 }
 
 pub fn compile(source: &str, path: PathBuf, function: Option<&str>, settings: &Settings) -> Result<Python, Diagnostic> {
@@ -81,13 +83,15 @@ pub fn compile(source: &str, path: PathBuf, function: Option<&str>, settings: &S
     let description: Description =
         serde_json::from_value(answer).map_err(|error| Diagnostic::new(0..0, error.to_string()))?;
     let (graph, parameters) = (Arc::new(description.graph(source)), description.parameters());
-    let model = description.model.as_ref().and_then(|lowered| model::read(lowered, &graph, &parameters));
-    let decoder = log::Decoder::new(&graph, &description);
+    let model = description.model.as_ref().and_then(|lowered| model::read(lowered, &graph, &parameters)).map(Arc::new);
+    let decoder = Arc::new(log::Decoder::new(&graph, &description));
     Ok(Python {
         settings: settings.clone(),
+        source_key: key((&path, source)),
+        change: None,
         path,
         source: source.into(),
-        description,
+        description: Arc::new(description),
         graph,
         parameters,
         model,
@@ -95,9 +99,13 @@ pub fn compile(source: &str, path: PathBuf, function: Option<&str>, settings: &S
     })
 }
 
+fn key(what: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(what)
+}
+
 /// For a request that runs nothing. A fault is placed within `text`.
 fn ask(settings: &Settings, request: &Json, text: &str) -> Result<Json, Diagnostic> {
-    let (answer, _) = worker::ask(settings, request, &Cancel::default())?;
+    let answer = pool::ask(settings, request)?;
     match serde_json::from_value::<(String, String, usize, usize)>(answer["fault"].clone()) {
         Ok((message, help, line, column)) => {
             let start = description::Lines::of(text).offset(line, column);
@@ -118,10 +126,10 @@ fn split_test(text: &str) -> (&str, Option<&str>) {
 }
 
 impl Python {
-    /// Each one's name, and its text.
+    /// Each one's name and value.
     pub fn arguments(&self, input: &Input) -> Json {
         let spelled =
-            |(variable, value): &(usize, Value)| (self.graph.variables[*variable].clone(), value.to_string().into());
+            |(variable, value): &(usize, Value)| (self.graph.variables[*variable].clone(), wire::argument(value));
         Json::Object(input.values().iter().map(spelled).collect())
     }
 
@@ -129,23 +137,32 @@ impl Python {
     fn execute(&self, input: &Input, more: Json, budget: &Budget) -> (Run, Json) {
         let seconds = limits::PYTHON_SECONDS
             * (budget.steps as f64 / limits::STEPS as f64).max(if budget.mode == Mode::Trial { 0.1 } else { 1.0 });
+        let (probes, has_faults) = (budget.records == Record::Margins, self.change.is_some());
+        let program = || {
+            let (source, path, function) = (&*self.source, self.path.to_string_lossy(), &self.description.function);
+            json!({ "source": source, "path": path, "function": function, "probes": probes, "has_faults": has_faults })
+        };
+        let order = pool::Order {
+            source_key: self.source_key,
+            program_key: key((self.source_key, &self.description.function, probes, has_faults)),
+            program: &program,
+            shares: budget.mode == Mode::Trial,
+            time: Duration::from_secs_f64(seconds + 0.5),
+        };
         let mut request = json!({
-            "ask": "run",
-            "source": self.source,
-            "path": self.path.to_string_lossy(),
-            "function": self.description.function,
             "caller": self.description.caller,
+            "change": self.change,
             "variables": self.graph.variables,
             "arguments": self.arguments(input),
-
             "steps": budget.steps,
             "seconds": seconds,
-            "probes": budget.records == Record::Margins,
-            "shares": budget.mode == Mode::Trial,
+            "shares": order.shares,
             "pauses": budget.mode == Mode::Pause,
         });
-        more.as_object().into_iter().flatten().for_each(|(key, value)| request[key] = value.clone());
-        let (answer, logs) = worker::ask(&self.settings, &request, &budget.cancel)
+        if let (Json::Object(request), Json::Object(more)) = (&mut request, more) {
+            request.extend(more);
+        }
+        let (answer, logs) = pool::run(&self.settings, &order, request, &budget.cancel)
             .unwrap_or_else(|fault| (json!({ "error": fault.message }), Vec::new()));
         (self.decoder.run(&answer, &logs, budget), answer)
     }
@@ -204,7 +221,7 @@ impl Program for Python {
     }
 
     fn model(&self) -> Option<&Model> {
-        self.model.as_ref()
+        self.model.as_deref()
     }
 
     fn checkable(&self) -> Option<&dyn super::Checkable> {
@@ -216,7 +233,7 @@ impl Program for Python {
     }
 
     fn functions(&self) -> Option<super::Functions<'_>> {
-        let Description { function, caller, functions, .. } = &self.description;
+        let Description { function, caller, functions, .. } = &*self.description;
         Some(super::Functions { open: function, called: caller, all: functions })
     }
 }

@@ -8,7 +8,7 @@ pub fn confine(_: &std::path::Path, _: Option<&[std::path::PathBuf]>) -> std::io
     Ok(())
 }
 
-#[cfg(all(unix, not(target_os = "linux")))]
+#[cfg(not(target_os = "linux"))]
 pub fn can_seal() -> bool {
     false
 }

@@ -28,3 +28,18 @@ pub fn value(json: &Json) -> Value {
 pub fn read_value<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
     Ok(value(&Json::deserialize(deserializer)?))
 }
+
+/// The text of an expression or, where JSON has the value, a list of just that, which Python need not compile.
+pub fn argument(value: &Value) -> Json {
+    fn as_json(value: &Value) -> Option<Json> {
+        Some(match value {
+            Value::Int(number) => number.small()?.into(),
+            Value::Truth(truth) => (*truth).into(),
+            Value::Text(text) => text.as_str().into(),
+            Value::Nothing => Json::Null,
+            Value::List(items) => Json::Array(items.iter().map(as_json).collect::<Option<_>>()?),
+            _ => return None,
+        })
+    }
+    as_json(value).map_or_else(|| value.to_string().into(), |json| Json::Array(vec![json]))
+}

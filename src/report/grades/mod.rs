@@ -37,7 +37,12 @@ impl Grader {
 
     /// As in `Every branch: 1.5 of 2`.
     pub fn headline(&self, check: &Check, mark: &Mark) -> String {
-        format!("{}: {}", self.name_of(check), self.words.score(mark.score(check), check.weight()))
+        say!(
+            self.words,
+            "titled",
+            title = self.name_of(check),
+            score = self.words.score(mark.score(check), check.weight())
+        )
     }
 }
 
@@ -50,7 +55,8 @@ impl<'a> Grades<'a> {
     pub fn write_text(&self, out: &mut dyn Write, for_students: bool) -> io::Result<()> {
         let words = &self.grader.words;
         for (position, (path, marks)) in self.submissions.iter().enumerate() {
-            let mut lines = vec![format!("{}: {}", path.display(), self.grader.total(marks))];
+            let mut lines =
+                vec![say!(words, "titled", title = path.to_string_lossy(), score = self.grader.total(marks))];
             lines.extend(marks.messages.iter().map(|it| format!("  {it}")));
             let was_tried =
                 marks.checks.iter().any(|it| it.share > 0.0 || !it.messages.is_empty()) || marks.messages.is_empty();

@@ -47,10 +47,10 @@ impl<'a> Grades<'a> {
     }
 
     fn paragraphs(&self, (check, mark): (&Check, &Mark)) -> String {
-        let (title, messages) = match check.hidden {
-            true => (self.grader.name_of(check).into(), &vec![say!(self.grader.words, "hidden-check")]),
-            false => (format!("{} {}", mark.sign(), self.grader.headline(check, mark)), &mark.messages),
-        };
+        if check.hidden {
+            return as_rst(&say!(self.grader.words, "hidden-check"));
+        }
+        let (title, messages) = (format!("{} {}", mark.sign(), self.grader.headline(check, mark)), &mark.messages);
         [format!("**{}**", as_rst(&title))]
             .into_iter()
             .chain(messages.iter().map(|it| format!("- {}", as_rst(it))))

@@ -5,6 +5,7 @@ use ratatui::text::Line;
 use super::Sheet;
 use super::quality::{WIDTH, note};
 use crate::explorer::Explorer;
+use crate::grade::say;
 use crate::tui::panes::Facts;
 use crate::tui::theme::{BAD, GOOD, STRONG};
 
@@ -29,7 +30,10 @@ pub fn sheet(it: &Explorer, room: usize) -> Sheet {
         }
     };
     let width = room.min(WIDTH);
-    let head = marks.messages.iter().fold(Facts::default().styled("", grader.total(marks), STRONG), Facts::note);
+    let head = marks.messages.iter().fold(
+        Facts::default().styled("", say!(grader.words, "so-far", score = grader.total(marks)), STRONG),
+        Facts::note,
+    );
     let check = |(check, mark): (_, &crate::grade::Mark)| {
         let title = format!("{} {}", mark.sign(), grader.headline(check, mark));
         let title = Facts::default().styled("", title, if mark.is_full() { GOOD } else { BAD }).lines(width);

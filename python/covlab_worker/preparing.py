@@ -1,0 +1,72 @@
+"""From a source to the instrumented code that a fork runs."""
+
+import ast
+import contextlib
+import functools
+import importlib
+import os
+import re
+import sys
+import types
+from collections.abc import Iterator
+
+from .faults import Fault, applied, faults_by_node
+from .graph import Graph
+from .instrument import Instrumenter
+from .names import scopes
+
+# Importing these does things.
+NOISY = {"antigravity", "this", "idlelib", "turtle", "tkinter", "turtledemo"}
+# Using these leaves nothing behind that a program could notice.
+STATELESS = {"__future__", "abc", "bisect", "collections", "dataclasses", "enum", "fractions", "functools", "heapq"}
+STATELESS |= {"itertools", "math", "operator", "re", "string", "typing"}
+REACHES_OUT = re.compile(
+    r"\b(open|exec|eval|compile|[gs]etattr|delattr|globals|vars|exit|quit|breakpoint|register|sys|os)\b"
+    r"|__(?!(init|name|main|future|repr|str|eq|lt|le|hash|len|iter|next|getitem|contains|add|post_init)__)\w+__"
+)
+
+
+def imports(tree: ast.Module) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (it.name.split(".")[0] for it in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield (node.module or "").split(".")[0]
+
+
+def keeps_state_to_itself(tree: ast.Module, source: str) -> bool:
+    """Whether all that a run can change is the module's own, given that it imports only what is stateless."""
+    parts = list(ast.walk(tree))
+    imported = {it.asname or it.name.split(".")[0] for it in parts if isinstance(it, ast.alias)}
+    attributes = [it for it in parts if isinstance(it, ast.Attribute)]
+    stores_outside = any(not isinstance(it.ctx, ast.Load) and ast.unparse(it.value) != "self" for it in attributes)
+    # A generator that is dropped half way runs its `finally` at any later time.
+    lingers = all(
+        any(isinstance(it, kinds) for it in parts) for kinds in (ast.Yield | ast.YieldFrom, ast.Try | ast.With)
+    )
+    return not (imported and stores_outside or lingers or REACHES_OUT.search(source))
+
+
+class Prepared:
+    def __init__(self, source: str, path: str, function: str, probes: bool, has_faults: bool) -> None:
+        self.tree, self.path = ast.parse(source, path), path
+        is_own = functools.cache(lambda name: os.path.exists(os.path.join(os.path.dirname(path), f"{name}.py")))
+        standard = {it for it in imports(self.tree) if it in sys.stdlib_module_names - NOISY and not is_own(it)}
+        # Each fork would otherwise import these anew.
+        for name in sorted(standard):
+            with contextlib.suppress(Exception):
+                importlib.import_module(name)
+        self.is_stateless = set(imports(self.tree)) <= standard & STATELESS and keeps_state_to_itself(self.tree, source)
+        scope = scopes(self.tree)[function]
+        graph = Graph(scope)
+        self.faults: list[list[Fault]] = faults_by_node(graph) if has_faults else []
+        Instrumenter(graph, probes).rewrite(scope)
+        self.code = compile(self.tree, path, "exec", dont_inherit=True)
+
+    def changed(self, node: int, key: int) -> types.CodeType:
+        """Instrumenting has wrapped the parts that a fault changes, and replaced none."""
+        with applied(self.faults[node][key]):
+            return compile(self.tree, self.path, "exec", dont_inherit=True)
+
+
+prepare = functools.lru_cache(maxsize=16)(Prepared)
