@@ -4,7 +4,7 @@ use std::fs::{create_dir, write};
 
 use itertools::Itertools;
 
-use crate::timing::{COVLAB, describe_run, output, time};
+use crate::timing::{COVLAB, describe_run, output, ratio, time};
 
 const CLASS: usize = 1_000;
 /// pytest is timed on this many, on one core, and given the benefit of all cores.
@@ -45,12 +45,25 @@ pub fn grading() {
     let arguments = ["grade", "assignment.toml", "many", "--format", "csv"];
     println!("1,000 suites of 20 WHILE tests: {}", describe_run(&triangle, &arguments));
     println!("1,000 WHILE programs: {}", describe_run(&digits, &arguments));
-    let ours = time(|| output(&sorting, &[&[COVLAB], &arguments[..]].concat()).unwrap()).0;
-    println!("1,000 Python programs, each on 2 tests and 200 random inputs: {ours:.1?}");
     write(sorting.join("test_sorting.py"), PYTEST).unwrap();
     std::fs::copy(sorting.join("class/student1.py"), sorting.join("sorting.py")).unwrap();
-    let pytest = |_| output(&sorting, &["python3", "-m", "pytest", "-q", "test_sorting.py"]).is_some();
-    let (took, has_run) = time(|| (0..TRIED_WITH_PYTEST).all(pytest));
-    let peer = took * (CLASS / TRIED_WITH_PYTEST) as u32 / std::thread::available_parallelism().unwrap().get() as u32;
-    println!("  pytest: {}", crate::timing::ratio(has_run.then_some(peer), ours));
+    let whole = std::fs::read_to_string(sorting.join("assignment.toml")).unwrap();
+    let examples = whole.split("[[check]]").take(2).join("[[check]]");
+    for (what, assignment, chosen) in
+        [("2 tests", examples, "examples"), ("2 tests and 200 random inputs", whole, "test")]
+    {
+        write(sorting.join("assignment.toml"), assignment).unwrap();
+        let ours = time(|| output(&sorting, &[&[COVLAB], &arguments[..]].concat()).unwrap()).0;
+        let pytest = |_| {
+            output(
+                &sorting,
+                &["python3", "-m", "pytest", "-q", "-p", "no:hypothesispytest", "test_sorting.py", "-k", chosen],
+            )
+            .is_some()
+        };
+        let (took, has_run) = time(|| (0..TRIED_WITH_PYTEST).all(pytest));
+        let peer =
+            took * (CLASS / TRIED_WITH_PYTEST) as u32 / std::thread::available_parallelism().unwrap().get() as u32;
+        println!("1,000 Python programs on {what}: {ours:.1?}; pytest {}", ratio(has_run.then_some(peer), ours));
+    }
 }

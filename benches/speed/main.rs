@@ -1,4 +1,5 @@
-//! The measurements in `docs/performance.md`. An argument picks the parts whose names hold it.
+//! The measurements in `docs/performance.md`. An argument picks the parts whose names hold it. `soak` takes half an
+//! hour, and runs only when it is named.
 //!
 //! A peer that is not installed is left out, and the report says so.
 
@@ -9,6 +10,8 @@ mod grading;
 mod in_python;
 mod peers;
 mod python;
+mod scaling;
+mod soak;
 mod timing;
 
 #[cfg(target_os = "linux")]
@@ -16,7 +19,7 @@ mod timing;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
-    let parts: [(&str, fn()); 13] = [
+    let parts: [(&str, fn()); 15] = [
         ("interpreter", core::interpreter),
         ("layout", core::layout),
         ("large-programs", core::large_programs),
@@ -29,11 +32,14 @@ fn main() {
         ("python-search", in_python::search),
         ("properties", in_python::properties),
         ("mutants", in_python::mutants),
+        ("scaling", scaling::scaling),
+        ("soak", soak::soak),
         ("grading", grading::grading),
     ];
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
-    for (name, part) in
-        parts.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| name.contains(it)))
+    for (name, part) in parts
+        .into_iter()
+        .filter(|(name, _)| wanted.is_empty() && *name != "soak" || wanted.iter().any(|it| name.contains(it)))
     {
         println!("\n== {name}");
         covlab::base::spawn(part).join().expect("the part has said what went wrong");

@@ -6,10 +6,11 @@ import struct
 from typing import Any
 
 HEADER = struct.Struct("<II")
+ENCODE = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
 
 def frame(message: dict[str, Any], blob: bytes = b"") -> bytes:
-    text = json.dumps(message).encode()
+    text = ENCODE(message).encode()
     return HEADER.pack(len(text), len(blob)) + text + blob
 
 
@@ -19,16 +20,12 @@ def write(descriptor: int, data: bytes) -> None:
         view = view[os.write(descriptor, view) :]
 
 
-def read(descriptor: int, size: int) -> bytes:
-    parts = []
-    while size > 0:
-        parts.append(os.read(descriptor, min(size, 1 << 20)))
-        if not parts[-1]:
-            raise EOFError
-        size -= len(parts[-1])
-    return b"".join(parts)
-
-
 def receive(descriptor: int) -> Any:
-    """covlab's messages have no raw bytes."""
-    return json.loads(read(descriptor, HEADER.unpack(read(descriptor, HEADER.size))[0]))
+    """covlab sends one message at a time, with no raw bytes, so one read mostly gets all of it and never more."""
+    data = bytearray()
+    while len(data) < HEADER.size or len(data) < HEADER.size + HEADER.unpack_from(data)[0]:
+        more = os.read(descriptor, 1 << 16)
+        if not more:
+            raise EOFError
+        data += more
+    return json.loads(data[HEADER.size :].decode())

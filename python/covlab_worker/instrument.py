@@ -12,7 +12,7 @@ from .graph import TRIES, Graph, always_matches, is_silent
 from .names import Effects, Scope
 
 # A log holds node numbers, condition codes, and these marks.
-RAISED, ENDED_BY_EXCEPTION, COMPLETED = -1, -2, -3
+RAISED, ENDED_BY_EXCEPTION, COMPLETED = range(1 << 30, (1 << 30) + 3)
 FIRST_CONDITION = 1 << 24
 # These say that a definition was made, where reaching its node does not.
 FIRST_DEFINITION = 1 << 29

@@ -7,14 +7,12 @@ there is no model.
 import ast
 from typing import Any
 
+from .eligible import list_parameters
 from .graph import Graph
-from .names import Effects, Scope
+from .names import Scope
 
 OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "//", ast.Mod: "%"}
 COMPARISONS = {ast.Eq: "=", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
-# Calling these changes no variable, and runs no code of the user's.
-HARMLESS = {"len", "abs", "min", "max", "sum", "range", "enumerate", "print", "str", "int", "bool", "sorted", "list"}
-HARMLESS |= {"ValueError", "TypeError", "IndexError", "KeyError", "RuntimeError", "ZeroDivisionError", "Exception"}
 Term = Any
 
 
@@ -171,83 +169,11 @@ def may_divide_by_zero(it: ast.AST) -> bool:
     return divides and not getattr(getattr(it, "right", None), "value", 0)
 
 
-def keeps_to_itself(scope: Scope, tree: ast.Module, graph: Graph, arrays: set[str]) -> bool:
-    """Whether only the statements that the model has can change its variables, and the function cannot call itself."""
-    body = [it for statement in scope.body for it in ast.walk(statement)]
-    bound = {name for it in ast.walk(tree) if isinstance(it, ast.stmt) for name in Effects([it]).definitions}
-    bound |= {it.arg for it in ast.walk(tree) if isinstance(it, ast.arg)}
-    assignments = [it for it in body if isinstance(it, ast.Assign | ast.AnnAssign | ast.AugAssign)]
-    # A name that is only ever given a new list cannot be another name for an argument.
-    lists = {name for it in assignments for name in Effects([it]).definitions} - set(graph.nodes[0].effects.definitions)
-    lists -= {name for it in assignments if not isinstance(it.value, ast.List) for name in Effects([it]).definitions}
-    own = {name for node in graph.nodes for name in node.effects.definitions}
-    appends = {
-        it.func for it in body if isinstance(it, ast.Call) and ast.unparse(it.func) in {f"{it}.append" for it in lists}
-    }
-    safe = {it.value for it in body if isinstance(it, ast.Subscript | ast.Return)} | {
-        it.iter for it in body if isinstance(it, ast.For)
-    }
-    safe |= {
-        argument
-        for it in body
-        if isinstance(it, ast.Call) and ast.unparse(it.func) in ("len", "enumerate")
-        for argument in it.args
-    }
-    safe |= {it.operand for it in body if isinstance(it, ast.UnaryOp)} | {getattr(it, "test", None) for it in body}
-    for it in body:
-        match it:
-            # Two arguments may be one list, and the model has each as its own.
-            case ast.Subscript(ctx=ast.Store()) if len(arrays) > 1:
-                return False
-            case ast.comprehension(target=target) if any(isinstance(it, ast.Subscript) for it in ast.walk(target)):
-                return False
-            case ast.Name(id=name) if (
-                name in arrays and it not in safe or name not in own and name not in HARMLESS - bound
-            ):
-                return False
-            case ast.Call(func=ast.Name(id=name)) if name in own:
-                return False
-            case ast.Attribute() if it not in appends:
-                return False
-            case (
-                ast.NamedExpr()
-                | ast.Yield()
-                | ast.YieldFrom()
-                | ast.Await()
-                | ast.Lambda()
-                | ast.Global()
-                | ast.Nonlocal()
-            ):
-                return False
-    return not any(isinstance(it, ast.alias) and it.name == "*" for it in ast.walk(tree))
-
-
 def lower(scope: Scope, tree: ast.Module, graph: Graph, names: list[str], kinds: dict[str, Any]) -> Any:
-    if not isinstance(scope, ast.FunctionDef) or scope.decorator_list or scope not in tree.body:
-        return None
-    given = scope.args
-    defaults = [
-        it for it in given.defaults + given.kw_defaults if it and type(getattr(it, "value", None)) not in (int, bool)
-    ]
-    is_typed = all(it.annotation for it in given.posonlyargs + given.args + given.kwonlyargs)
-    if (
-        not is_typed
-        or defaults
-        or given.vararg
-        or any(it not in ("int", "bool", {"list": "int"}) for it in kinds.values())
-    ):
-        return None
-    arrays = {name for name, kind in kinds.items() if kind == {"list": "int"}}
-    # A `Sequence` or an `Iterable` need not behave as a list does.
-    if any(
-        "list" not in ast.unparse(it.annotation or it).lower()
-        for it in ast.walk(given)
-        if isinstance(it, ast.arg) and it.arg in arrays
-    ):
-        return None
+    arrays = list_parameters(scope, tree, graph, kinds)
     opaque: set[str] = set()
     try:
-        while keeps_to_itself(scope, tree, graph, arrays):
+        while arrays is not None:
             lowering, known = Lowering(graph, names, arrays, opaque), len(opaque)
             actions = [lowering.action(node, it.syntax) for node, it in enumerate(graph.nodes)]
             if len(opaque) == known:

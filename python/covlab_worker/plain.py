@@ -8,7 +8,7 @@ import json
 import math
 from typing import Any
 
-from .values import encode, repeatable
+from .values import encode, is_small_numbers, repeatable
 
 MOST_PARTS = 200_000
 DEEPEST = 30
@@ -69,6 +69,8 @@ class Flattener:
 
 
 def flatten(value: Any) -> Any:
+    if is_small_numbers(value):
+        return value[:]
     try:
         return Flattener().part(value, 0)
     except (OverflowError, RecursionError):

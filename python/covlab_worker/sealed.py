@@ -22,7 +22,7 @@ class Sealed(Caller):
     def __init__(self, setup: dict[str, Any]) -> None:
         self.tree = ast.parse(setup["source"], PATH)
         super().__init__(compile(self.tree, PATH, "exec", dont_inherit=True), PATH, setup["caller"])
-        self.order = setup["order"]
+        self.order, self.may_be_random = setup["order"], "import" in setup["source"]
         self.spies = Spies(PATH, setup["watch"], setup["fail"], setup["tracks_files"])
         # A student's own trials, which never run here, may use anything.
         graded = [it for it in self.tree.body if self.caller == TOP_LEVEL or not is_guard(it)]
@@ -42,7 +42,8 @@ class Sealed(Caller):
             before.update({name: flatten(it) for name, it in arguments.items()})
             self.spies.start(self.module or {})
 
-        random.seed(0)
+        if self.may_be_random:
+            random.seed(0)
         self.bans.switch(True)
         now, error = self.execute(given, on_start)
         self.bans.switch(False)

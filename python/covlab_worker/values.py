@@ -20,7 +20,13 @@ def printable(text: str) -> str:
 
 
 def repeatable(text: str) -> str:
-    return ADDRESS.sub("", printable(SCRATCH.sub(".", text) if "/covlab-" in text else text))
+    return text and ADDRESS.sub("", printable(SCRATCH.sub(".", text) if "/covlab-" in text else text))
+
+
+def is_small_numbers(value: Any) -> bool:
+    """The commonest list, which JSON takes as it is."""
+    is_numbers = type(value) is list and len(value) < 1_000 and set(map(type, value)) <= {int}
+    return is_numbers and sum(map(abs, value)).bit_length() < 64
 
 
 def encode(value: Any, room: list[int] | None = None) -> Any:
@@ -34,6 +40,9 @@ def encode(value: Any, room: list[int] | None = None) -> Any:
         return repeatable(value) if len(value) <= 100 * MOST_ITEMS else {"code": f"<{len(value)} characters>"}
     if kind is float:
         return {"float": repr(value)} if math.isfinite(value) else {"code": f"float('{value}')"}
+    if is_small_numbers(value) and len(value) < room[0]:
+        room[0] -= len(value)
+        return value
     try:
         if kind in (list, tuple, dict) and len(value) < room[0]:
             room[0] -= 8 * any(type(item) in (list, tuple, dict) for item in value)

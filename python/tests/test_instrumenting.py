@@ -21,7 +21,6 @@ import pytest
 from covlab_worker.describe import node_json
 from covlab_worker.graph import Graph
 from covlab_worker.instrument import (
-    COMPLETED,
     ENDED_BY_EXCEPTION,
     FIRST_CONDITION,
     FIRST_DEFINITION,
@@ -89,12 +88,9 @@ def check_is_path(graph, log):
             code = next(node for node, end in enumerate(ends) if code - FIRST_CONDITION < end)
             if code == last:
                 continue
-        if code not in (RAISED, COMPLETED):
-            is_implicit = was_raised and any(first <= last <= end and to == code for first, end, to in graph.implicit)
-            assert last is None or (last, code) in graph.edges or is_implicit, [
-                graph.nodes[it].text for it in (last, code)
-            ]
-            last, was_raised = code, False
+        is_implicit = was_raised and any(first <= last <= end and to == code for first, end, to in graph.implicit)
+        assert last is None or (last, code) in graph.edges or is_implicit, [graph.nodes[it].text for it in (last, code)]
+        last, was_raised = code, False
 
 
 def compare(path, exercise):

@@ -19,15 +19,18 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// With no help yet.
     pub fn new(span: Span, message: impl Into<String>) -> Self {
         Self { message: message.into(), span, related: Vec::new(), help: Vec::new() }
     }
 
+    /// Adds a line that says how to fix it.
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help.push(help.into());
         self
     }
 
+    /// Adds another place, with what it has to do with the fault.
     pub fn related(mut self, span: Span, note: impl Into<String>) -> Self {
         self.related.push((span, note.into()));
         self

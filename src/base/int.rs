@@ -14,6 +14,7 @@ pub enum Int {
     Big(Arc<IBig>),
 }
 
+/// An operator on two integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Arithmetic {
     Add,
@@ -41,7 +42,9 @@ pub enum Comparison {
 }
 
 impl Int {
+    /// 0.
     pub const ZERO: Int = Int::Small(0);
+    /// 1.
     pub const ONE: Int = Int::Small(1);
 
     /// Reads decimal digits with an optional sign. `None` if they are not that, or are past the limit.
@@ -54,6 +57,7 @@ impl Int {
         short_enough.then(|| digits.parse::<IBig>().ok()).flatten().map(Int::from).filter(Int::is_within_limit)
     }
 
+    /// The number, if it fits a machine word.
     pub fn small(&self) -> Option<i64> {
         match self {
             Int::Small(value) => Some(*value),
@@ -61,6 +65,7 @@ impl Int {
         }
     }
 
+    /// The number, in the form that holds any size.
     pub fn big(&self) -> IBig {
         match self {
             Int::Small(value) => IBig::from(*value),
@@ -91,14 +96,17 @@ impl Int {
         }
     }
 
+    /// Whether a run may hold it.
     pub fn is_within_limit(&self) -> bool {
         self.words() * 64 <= INTEGER_BITS
     }
 
+    /// Whether it is below zero.
     pub fn is_negative(&self) -> bool {
         *self < Int::ZERO
     }
 
+    /// Its distance from zero.
     pub fn abs(&self) -> Int {
         if self.is_negative() { -self } else { self.clone() }
     }
@@ -143,14 +151,17 @@ impl Arithmetic {
         }))
     }
 
+    /// Whether it fails on a right side of zero.
     pub fn divides(self) -> bool {
         self >= Self::Divide
     }
 
+    /// Whether it binds as loosely as `+`.
     pub fn is_additive(self) -> bool {
         matches!(self, Self::Add | Self::Subtract)
     }
 
+    /// As a program writes it.
     pub fn symbol(self) -> &'static str {
         match self {
             Self::Add => "+",
@@ -165,11 +176,13 @@ impl Arithmetic {
 }
 
 impl Comparison {
+    /// Whether it is true of two sides that are ordered so.
     #[inline(always)]
     pub fn holds(self, ordering: Ordering) -> bool {
         (self as u8 >> (ordering as i8 + 1)) & 1 == 1
     }
 
+    /// The one that is true exactly where this one is false.
     pub fn negated(self) -> Self {
         match self {
             Self::Less => Self::AtLeast,
@@ -192,6 +205,7 @@ impl Comparison {
         }
     }
 
+    /// As WHILE writes it.
     pub fn symbol(self) -> &'static str {
         match self {
             Self::Less => "<",

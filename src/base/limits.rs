@@ -1,10 +1,16 @@
 //! Every limit on what users give. `docs/limits.md` lists them.
 
+/// Of a program or a tests file.
 pub const FILE_BYTES: usize = 16 << 20;
+/// Of blocks, and of expressions.
 pub const NESTING: usize = 200;
+/// Of one run, by default.
 pub const STEPS: usize = 1_000_000;
+/// Of one integer.
 pub const INTEGER_BITS: usize = 65_536;
+/// Of one array.
 pub const ARRAY_ITEMS: usize = 1_000_000;
+/// Of one criterion, by default.
 pub const UNITS: usize = 1_000_000;
 
 /// The nodes of a program, times its mutants.

@@ -2,10 +2,10 @@
 
 mod cancel;
 mod diagnostic;
-pub mod files;
+pub(crate) mod files;
 mod int;
 pub mod limits;
-pub mod text;
+pub(crate) mod text;
 mod value;
 
 pub use cancel::{Cancel, spawn};

@@ -23,10 +23,12 @@ pub enum Value {
 }
 
 impl Value {
+    /// A list of integers.
     pub fn list(items: impl IntoIterator<Item = Int>) -> Value {
         Value::List(items.into_iter().map(Value::Int).collect())
     }
 
+    /// One that is not finite becomes zero, since Python has no literal for it.
     pub fn float(number: f64) -> Value {
         Value::Float(format!("{:?}", if number.is_finite() { number } else { 0.0 }))
     }
@@ -40,6 +42,7 @@ impl Value {
         }
     }
 
+    /// Like [`Value::parts`], to be changed.
     pub fn parts_mut(&mut self) -> Vec<&mut Value> {
         match self {
             Value::List(items) | Value::Tuple(items) | Value::Call(_, items) => items.iter_mut().collect(),
@@ -75,10 +78,12 @@ impl Value {
         }
     }
 
+    /// Whether Python reads its text as this very value, with no program at hand.
     pub fn is_literal(&self) -> bool {
         !matches!(self, Value::Call(..) | Value::Code(_)) && self.parts().into_iter().all(Value::is_literal)
     }
 
+    /// The integer, if it is one.
     pub fn int(&self) -> Option<&Int> {
         match self {
             Value::Int(value) => Some(value),
@@ -94,6 +99,7 @@ impl Value {
         }
     }
 
+    /// The integers among its [`Value::items`].
     pub fn ints(&self) -> impl Iterator<Item = &Int> {
         self.items().iter().filter_map(Value::int)
     }

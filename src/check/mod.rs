@@ -21,6 +21,7 @@ use crate::base::{Cancel, Diagnostic};
 use crate::coverage::Units;
 use crate::language::{Case, Input, Program};
 
+/// What a check may spend, and what it is measured against.
 #[derive(Clone)]
 pub struct Options {
     pub seed: u64,
@@ -34,10 +35,14 @@ pub struct Options {
     pub units: Arc<Units>,
 }
 
+/// For [`Options::trials`].
 pub const DEFAULT_TRIALS: usize = 1_000;
+/// For [`Options::rounds`].
 pub const DEFAULT_ROUNDS: usize = 3;
+/// For [`Options::timeout`].
 pub const SOLVER_TIME: Duration = Duration::from_secs(5);
 
+/// A case on which a check is false, shrunk.
 #[derive(Clone, Debug)]
 pub struct Counterexample {
     pub case: Case,
@@ -45,6 +50,7 @@ pub struct Counterexample {
     pub why: String,
 }
 
+/// How a check came out.
 #[derive(Clone, Debug)]
 pub enum State {
     Passed,
@@ -55,6 +61,7 @@ pub enum State {
     Mistake(Diagnostic),
 }
 
+/// One round of a relation's follow-ups.
 #[derive(Clone, Debug)]
 pub struct Round {
     pub followups: usize,
@@ -62,6 +69,7 @@ pub struct Round {
     pub added: Vec<String>,
 }
 
+/// All that a section's trials showed.
 #[derive(Clone, Debug)]
 pub struct Checked {
     pub name: String,
@@ -78,6 +86,7 @@ pub struct Checked {
 }
 
 impl State {
+    /// As reports have it.
     pub fn name(&self) -> &'static str {
         match self {
             State::Passed => "passed",

@@ -13,6 +13,7 @@ use crate::language::{Case, Formula, Input, Program};
 
 const SHRINKING_TRIES: usize = 1_000;
 
+/// Cases that meet a section's assumptions, with the means to shrink them.
 pub struct Sample {
     program: Arc<dyn Program>,
     section: Section,
@@ -54,10 +55,12 @@ impl Sample {
         Ok(Sample { program: program.clone(), section, options, cases })
     }
 
+    /// The simplest first.
     pub fn cases(&self) -> impl Iterator<Item = &Case> {
         self.cases.iter().map(|(_, case)| case)
     }
 
+    /// The section's `check` lines.
     pub fn checks(&self) -> impl Iterator<Item = &Formula> {
         self.section.checks.iter().map(|(formula, _)| formula)
     }

@@ -19,6 +19,7 @@ type Parsed<T> = Result<T, Diagnostic>;
 /// With its place in the file.
 pub type Line = (Formula, Span);
 
+/// A property or a relation.
 #[derive(Clone, Debug, Default)]
 pub struct Section {
     pub name: String,

@@ -20,7 +20,7 @@ pub type Tried<T> = Result<T, Diagnostic>;
 
 pub enum Verdict {
     /// With the follow-up, if there is one.
-    Holds(Run, Option<Input>),
+    Holds(Box<Run>, Option<Input>),
     Fails(Counterexample),
     Discarded {
         is_endless: bool,
@@ -131,7 +131,7 @@ impl<'a> Trials<'a> {
                 (_, judged) => return Ok(Verdict::Discarded { is_endless: judged == Judged::OutOfSteps }),
             };
         }
-        Ok(Verdict::Holds(last, followup))
+        Ok(Verdict::Holds(Box::new(last), followup))
     }
 
     pub fn judge(&self, case: &Case) -> Tried<Verdict> {

@@ -3,11 +3,10 @@
 use std::io::Write;
 use std::path::Path;
 
-use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use super::arguments::{self, GradeFormat};
-use super::{Failure, Status, tell};
+use super::{Failure, Status, progress_bar, tell};
 use crate::base::text::printable;
 use crate::base::{Cancel, Diagnostic, files};
 use crate::grade::{Assignment, Grader, Settings, find_submissions};
@@ -53,8 +52,7 @@ pub fn grade(arguments: arguments::Grade, out: &mut dyn Write) -> Result<Status,
     if paths.is_empty() {
         tell("the assignment is sound, and there are no submissions to grade");
     }
-    let style = ProgressStyle::with_template("grading {bar:30} {human_pos} of {human_len}");
-    let bar = ProgressBar::new(paths.len() as u64).with_style(style.expect("the template is valid"));
+    let bar = progress_bar("grading", "submissions", paths.len());
     let graded = paths.into_par_iter().with_max_len(1).map(|path| grader.mark_path(&path).map(|marks| (path, marks)));
     let submissions: Vec<_> = graded.inspect(|_| bar.inc(1)).collect::<Result<_, _>>()?;
     bar.finish_and_clear();

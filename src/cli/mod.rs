@@ -5,6 +5,7 @@ mod commands;
 mod companions;
 mod explore;
 mod grade;
+mod job;
 mod load;
 mod quality;
 
@@ -12,6 +13,7 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::base::files::FileError;
 use crate::base::text::printable;
@@ -59,6 +61,12 @@ impl Write for Output {
 /// Says something on standard error, which may be closed too.
 fn tell(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// On standard error, if that is a terminal.
+fn progress_bar(doing: &str, things: &str, total: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{doing} {{bar:30}} {{human_pos}} of {{human_len}} {things}"));
+    ProgressBar::new(total as u64).with_style(style.expect("the template is valid"))
 }
 
 pub fn main() -> ExitCode {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::arguments::{self, ListFormat};
-use super::commands::Job;
+use super::job::Job;
 use super::{Failure, Status, load, tell};
 use crate::base::Cancel;
 use crate::base::text::{count, printable};

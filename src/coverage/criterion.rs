@@ -6,6 +6,7 @@ use std::str::FromStr;
 use super::list::{self, Listed, Lister};
 use crate::base::text::nearest;
 
+/// What a criterion is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
     Structure,
@@ -63,7 +64,7 @@ impl Kind {
 }
 
 #[rustfmt::skip]
-static KINDS: [Kind; 17] = {
+static KINDS: &[Kind] = &{
     use Family::*;
     [
         kind("all-nodes", Structure, list::nodes, "Every node is reached, the exit too."),

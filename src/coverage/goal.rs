@@ -33,6 +33,7 @@ pub enum Goal {
     },
 }
 
+/// Where a definition's value is to arrive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Use {
     Any,
@@ -40,6 +41,7 @@ pub enum Use {
     Edge(NodeId, NodeId),
 }
 
+/// How often one visit goes round a loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trips {
     None,
@@ -62,6 +64,7 @@ pub enum Touring {
 }
 
 impl Touring {
+    /// As in "tour this path directly".
     pub fn phrase(self) -> &'static str {
         match self {
             Touring::Direct => "directly",

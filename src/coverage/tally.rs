@@ -24,6 +24,7 @@ pub enum Gap {
     Unknown(Arc<str>),
 }
 
+/// Where one unit stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State<'a> {
     Covered,
@@ -34,6 +35,7 @@ pub enum State<'a> {
 }
 
 impl State<'_> {
+    /// As reports have it.
     pub fn name(self) -> &'static str {
         match self {
             State::Covered => "covered",
@@ -49,6 +51,7 @@ impl State<'_> {
         matches!(self, State::Open | State::Unknown(_))
     }
 
+    /// Why it is infeasible, unknown or waived.
     pub fn reason(&self) -> Option<&str> {
         match self {
             State::Covered | State::Open => None,
@@ -69,15 +72,18 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// With every unit open.
     pub fn new(units: Arc<Units>) -> Self {
         let figure = Figure { total: units.len(), ..Figure::default() };
         Self { counts: vec![0; units.len()], gaps: Vec::new(), waivers: BTreeMap::new(), figure, units }
     }
 
+    /// Counts a test that covers these units.
     pub fn add(&mut self, covered: &[UnitId]) {
         covered.iter().for_each(|&unit| self.change(unit, |tally| tally.counts[unit as usize] += 1));
     }
 
+    /// Takes back an [`add`](Tally::add) of the same units.
     pub fn remove(&mut self, covered: &[UnitId]) {
         covered.iter().for_each(|&unit| self.change(unit, |tally| tally.counts[unit as usize] -= 1));
     }
@@ -90,6 +96,7 @@ impl Tally {
         }
     }
 
+    /// Replaces all waivers. Each has its reason.
     pub fn set_waivers(&mut self, waivers: BTreeMap<UnitId, String>) {
         for unit in self.waivers.keys().copied().collect::<Vec<_>>() {
             self.change(unit, |tally| drop(tally.waivers.remove(&unit)));
@@ -115,6 +122,7 @@ impl Tally {
         }
     }
 
+    /// A test overrules a waiver, and a waiver the solver's word.
     pub fn state(&self, unit: UnitId) -> State<'_> {
         if self.counts[unit as usize] > 0 {
             return State::Covered;
@@ -132,15 +140,18 @@ impl Tally {
         self.counts[unit as usize] as usize
     }
 
+    /// The units for which a test is still wanted.
     pub fn gaps(&self) -> impl Iterator<Item = UnitId> + '_ {
         self.units.all().filter(|&unit| self.state(unit).is_gap())
     }
 
+    /// It is kept up to date, so this costs nothing.
     pub fn figure(&self) -> Figure {
         self.figure
     }
 }
 
+/// How many units are in each state. The rest are open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Figure {
     pub total: usize,
@@ -151,6 +162,7 @@ pub struct Figure {
 }
 
 impl Figure {
+    /// All, less the infeasible and the waived.
     pub fn feasible(self) -> usize {
         self.total - self.infeasible - self.waived
     }
@@ -160,10 +172,12 @@ impl Figure {
         (100 * self.covered).checked_div(self.total).unwrap_or(100)
     }
 
+    /// Covered of feasible, rounded down.
     pub fn percent_of_feasible(self) -> usize {
         (100 * self.covered).checked_div(self.feasible()).unwrap_or(100)
     }
 
+    /// Whether no gap is left.
     pub fn is_complete(self) -> bool {
         self.covered == self.feasible()
     }

@@ -26,6 +26,7 @@ pub struct Units {
 }
 
 impl Units {
+    /// All of them, or a refusal: a list is never cut short.
     pub fn list(graph: &Arc<Graph>, criterion: Criterion, rules: Rules, cancel: &Cancel) -> Result<Units, Refusal> {
         if criterion.kind.needs_program && !graph.is_program {
             return Err(Refusal::NeedsProgram(criterion));
@@ -37,22 +38,27 @@ impl Units {
         Ok(Units { criterion, graph: graph.clone(), touring, notes, goals, paths, matcher: OnceLock::new() })
     }
 
+    /// How many there are.
     pub fn len(&self) -> usize {
         self.goals.len()
     }
 
+    /// Whether the criterion asks nothing of this graph.
     pub fn is_empty(&self) -> bool {
         self.goals.is_empty()
     }
 
+    /// In the order in which they are shown.
     pub fn all(&self) -> std::ops::Range<UnitId> {
         0..self.goals.len() as UnitId
     }
 
+    /// What a run must do to cover it.
     pub fn goal(&self, unit: UnitId) -> Goal {
         self.goals[unit as usize]
     }
 
+    /// The nodes of a path that a goal names.
     pub fn path(&self, path: PathId) -> Vec<NodeId> {
         self.paths.nodes(path)
     }
@@ -62,6 +68,7 @@ impl Units {
         self.covered_by_any([trace])
     }
 
+    /// The units that at least one of `traces` covers, in order.
     pub fn covered_by_any<'a>(&self, traces: impl IntoIterator<Item = &'a Trace>) -> Vec<UnitId> {
         let (matcher, mut covered) =
             (self.matcher.get_or_init(|| Matcher::new(self)), fixedbitset::FixedBitSet::with_capacity(self.len()));

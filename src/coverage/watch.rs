@@ -27,6 +27,7 @@ pub enum Progress {
     Lost,
 }
 
+/// A goal, in the form that follows a run step by step.
 #[derive(Clone, Debug)]
 pub enum Watch {
     /// Met on arrival at the node.
@@ -44,6 +45,7 @@ pub enum Watch {
 }
 
 impl Anchor {
+    /// Where it is.
     pub fn node(self) -> NodeId {
         let (Anchor::Visit(node) | Anchor::Start(node) | Anchor::LoopEntry(node)) = self;
         node
@@ -51,6 +53,7 @@ impl Anchor {
 }
 
 impl Units {
+    /// The automaton for a unit's goal.
     pub fn watch(&self, unit: UnitId) -> Watch {
         match self.goal(unit) {
             Goal::Reach(node) => Watch::Arrive(node),
@@ -81,6 +84,7 @@ impl Watch {
         Watch::Follow { path, touring: Touring::Direct, clear: None, from_start: true }
     }
 
+    /// Where it starts, at stage 0.
     pub fn anchor(&self) -> Anchor {
         match self {
             Watch::Arrive(node) | Watch::Evaluate(node, _) | Watch::Fail(node, _) => Anchor::Visit(*node),
@@ -108,6 +112,7 @@ impl Watch {
         }
     }
 
+    /// What the step `from` a node `to` the next does to it, at `stage`.
     pub fn step(&self, graph: &Graph, stage: usize, from: NodeId, to: NodeId) -> Progress {
         let unless_killed = |variable: Option<VarId>| match variable {
             Some(variable) if graph.node(to).kills(variable) => Progress::Lost,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::{Graph, NodeId};
 
+/// An iterator over a graph's whole paths, shortest first.
 pub struct PathsByLength {
     graph: Arc<Graph>,
     to_exit: Vec<Option<usize>>,
@@ -16,6 +17,7 @@ pub struct PathsByLength {
 }
 
 impl PathsByLength {
+    /// Starts before the shortest path.
     pub fn new(graph: Arc<Graph>) -> Self {
         let to_exit = graph.distances_to(&graph.exits);
         let mut paths = Self { graph: graph.clone(), to_exit, beginnings: Vec::new(), open: BinaryHeap::new() };

@@ -33,6 +33,7 @@ pub enum Evaluation {
     Way(usize),
 }
 
+/// A node's conditions, and how they combine.
 #[derive(Clone, Debug)]
 pub struct Decision {
     pub logic: Logic,
@@ -112,6 +113,7 @@ impl Logic {
 }
 
 impl Decision {
+    /// `conditions` are their texts, from left to right.
     pub fn new(logic: Logic, conditions: Vec<String>) -> Self {
         let outcomes = [Next::Outcome(false), Next::Outcome(true)];
         let mut next = vec![outcomes; conditions.len()];
@@ -124,6 +126,7 @@ impl Decision {
         decision
     }
 
+    /// What comes after `condition` has had this value.
     #[inline]
     pub fn next(&self, condition: usize, value: bool) -> Next {
         self.next[condition][usize::from(value)]
@@ -136,6 +139,7 @@ impl Decision {
         }
     }
 
+    /// In how many ways short circuits let it be evaluated.
     pub fn way_count(&self) -> usize {
         self.ways_from[0]
     }
@@ -154,6 +158,7 @@ impl Decision {
         way
     }
 
+    /// The inverse of [`Decision::way`].
     pub fn number_of(&self, way: &Way) -> usize {
         let skipped = |condition| self.ways_after(self.next(condition, true));
         (0..way.len()).filter(|&condition| way[condition] == Some(false)).map(skipped).fold(0, usize::saturating_add)

@@ -15,10 +15,12 @@ fn edge_number(graph: &Graph, from: NodeId, to: NodeId) -> Option<usize> {
 }
 
 impl Footprint {
+    /// What one trace reaches.
     pub fn of(graph: &Graph, trace: &Trace) -> Self {
         Self::of_all(graph, [trace])
     }
 
+    /// What any of the traces reaches.
     pub fn of_all<'a>(graph: &Graph, traces: impl IntoIterator<Item = &'a Trace>) -> Self {
         let mut footprint = Self::default();
         traces.into_iter().flat_map(Trace::segments).for_each(|path| footprint.add_path(graph, &path));
@@ -35,19 +37,23 @@ impl Footprint {
         }
     }
 
+    /// Marks it as reached.
     pub fn add_node(&mut self, node: NodeId) {
         self.nodes.grow_and_insert(node);
     }
 
+    /// Adds all that the other has.
     pub fn add(&mut self, other: &Footprint) {
         self.nodes.union_with(&other.nodes);
         self.edges.union_with(&other.edges);
     }
 
+    /// Whether it is reached.
     pub fn has_node(&self, node: NodeId) -> bool {
         self.nodes.contains(node)
     }
 
+    /// Whether it is taken.
     pub fn has_edge(&self, graph: &Graph, from: NodeId, to: NodeId) -> bool {
         edge_number(graph, from, to).is_some_and(|edge| self.edges.contains(edge))
     }

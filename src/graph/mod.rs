@@ -24,6 +24,7 @@ pub type NodeId = usize;
 /// A variable's position in [`Graph::variables`].
 pub type VarId = usize;
 
+/// A control-flow graph, with what each node defines, uses and decides.
 #[derive(Clone, Debug)]
 pub struct Graph {
     links: DiGraph<Node, Edge>,
@@ -97,19 +98,23 @@ impl Graph {
         graph
     }
 
+    /// The exit counts too.
     pub fn node_count(&self) -> usize {
         self.links.node_count()
     }
 
+    /// In source order.
     pub fn node_ids(&self) -> std::ops::Range<NodeId> {
         0..self.node_count()
     }
 
+    /// It panics for a node of another graph.
     #[inline]
     pub fn node(&self, node: NodeId) -> &Node {
         &self.links[NodeIndex::new(node)]
     }
 
+    /// What unit ids call the node.
     pub fn name(&self, node: NodeId) -> &str {
         &self.node(node).name
     }
@@ -119,15 +124,18 @@ impl Graph {
         path.into_iter().map(|node| self.name(node)).join("-")
     }
 
+    /// A decision's true edge comes first.
     #[inline]
     pub fn successors(&self, node: NodeId) -> impl Iterator<Item = NodeId> + Clone + '_ {
         self.links.neighbors(NodeIndex::new(node)).map(NodeIndex::index)
     }
 
+    /// Not those that only an exception leads from.
     pub fn predecessors(&self, node: NodeId) -> impl Iterator<Item = NodeId> + Clone + '_ {
         self.links.neighbors_directed(NodeIndex::new(node), Direction::Incoming).map(NodeIndex::index)
     }
 
+    /// Each with its target.
     pub fn edges_from(&self, node: NodeId) -> impl Iterator<Item = (NodeId, &Edge)> {
         self.links.edges(NodeIndex::new(node)).map(|edge| (edge.target().index(), edge.weight()))
     }
@@ -137,6 +145,7 @@ impl Graph {
         self.node_ids().flat_map(|from| self.edges_from(from).map(move |(to, edge)| (from, to, edge)))
     }
 
+    /// `None` if there is no such edge.
     pub fn edge(&self, from: NodeId, to: NodeId) -> Option<&Edge> {
         self.edges_from(from).find(|&(target, _)| target == to).map(|(_, edge)| edge)
     }
@@ -151,6 +160,7 @@ impl Graph {
         self.edges_from(node).find(|(_, edge)| edge.branch == Some(value)).map(|(to, _)| to)
     }
 
+    /// Whether the node has several successors.
     pub fn is_decision(&self, node: NodeId) -> bool {
         if self.is_program { self.node(node).decision.is_some() } else { self.successors(node).nth(1).is_some() }
     }

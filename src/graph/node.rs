@@ -1,6 +1,7 @@
 use super::{Decision, NodeId, VarId};
 use crate::base::Span;
 
+/// A statement, or the condition of one.
 #[derive(Clone, Debug, Default)]
 pub struct Node {
     /// What unit ids call the node: its number or label.
@@ -19,6 +20,7 @@ pub struct Node {
     pub hazards: Vec<Hazard>,
 }
 
+/// What kind of node it is, as far as criteria care.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {
     #[default]
@@ -29,6 +31,7 @@ pub enum Role {
     Exit,
 }
 
+/// A node gives a variable a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Definition {
     pub variable: VarId,
@@ -54,6 +57,7 @@ impl Definition {
     }
 }
 
+/// What an edge has besides its ends.
 #[derive(Clone, Debug, Default)]
 pub struct Edge {
     /// The value of the decision that takes this edge.
@@ -68,6 +72,7 @@ pub struct Implicit {
     pub to: NodeId,
 }
 
+/// A place where a run can fail.
 #[derive(Clone, Debug)]
 pub struct Hazard {
     pub kind: HazardKind,
@@ -75,6 +80,7 @@ pub struct Hazard {
     pub text: String,
 }
 
+/// What can go wrong at a hazard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HazardKind {
     Assert,
@@ -84,6 +90,7 @@ pub enum HazardKind {
 }
 
 impl Node {
+    /// Wholly or in part, always or at times.
     pub fn defines(&self, variable: VarId) -> bool {
         self.definition(variable).is_some()
     }
@@ -93,6 +100,7 @@ impl Node {
         self.definitions.contains(&Definition::whole(variable))
     }
 
+    /// Its definition of `variable`, if it has one.
     pub fn definition(&self, variable: VarId) -> Option<Definition> {
         self.definitions.iter().copied().find(|definition| definition.variable == variable)
     }
@@ -108,6 +116,7 @@ impl Node {
 }
 
 impl HazardKind {
+    /// As unit ids have it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Assert => "assert",

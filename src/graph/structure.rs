@@ -6,6 +6,7 @@ pub struct Structure {
     pub shapes: Vec<Shape>,
 }
 
+/// A statement, with the blocks inside it.
 #[derive(Clone, Debug)]
 pub enum Shape {
     Step(NodeId),
@@ -28,17 +29,20 @@ pub struct Loop {
 }
 
 impl Loop {
+    /// The head is inside too.
     #[inline]
     pub fn contains(self, node: NodeId) -> bool {
         self.head <= node && node <= self.last
     }
 
+    /// The head and the body.
     pub fn nodes(self) -> std::ops::RangeInclusive<NodeId> {
         self.head..=self.last
     }
 }
 
 impl Shape {
+    /// Its first node in the source.
     pub fn first(&self) -> NodeId {
         match self {
             Shape::Step(node) | Shape::Loop { head: node, .. } => *node,
@@ -46,6 +50,7 @@ impl Shape {
         }
     }
 
+    /// Its last node in the source.
     pub fn last(&self) -> NodeId {
         let block = match self {
             Shape::Step(node) => return *node,

@@ -35,6 +35,7 @@ pub struct Trace {
 }
 
 impl Stretch {
+    /// In order.
     #[inline]
     pub fn nodes(self) -> std::ops::Range<NodeId> {
         self.first as NodeId..self.last as NodeId + 1
@@ -42,10 +43,12 @@ impl Stretch {
 }
 
 impl ConditionValue {
+    /// Its number within the decision, from 0.
     pub fn condition(self) -> usize {
         (self.code >> 1) as usize
     }
 
+    /// What it was evaluated to.
     pub fn value(self) -> bool {
         self.code & 1 == 1
     }
@@ -81,6 +84,7 @@ impl FromIterator<NodeId> for Trace {
 }
 
 impl Trace {
+    /// Adds a step.
     #[inline]
     pub fn push(&mut self, node: NodeId) {
         let (node, is_cut) = (node as u32, self.interruptions.last() == Some(&self.stretches.len()));
@@ -123,10 +127,12 @@ impl Trace {
         let mut rest = self.interruptions.iter().copied().peekable();
         (1..).zip(&self.stretches).map(move |(next, &stretch)| (stretch, rest.next_if_eq(&next).is_some()))
     }
+    /// Every step, in order.
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> + Clone + '_ {
         self.stretches.iter().flat_map(|stretch| stretch.nodes())
     }
 
+    /// Where the run ended.
     pub fn last(&self) -> Option<NodeId> {
         self.stretches.last().map(|stretch| stretch.last as NodeId)
     }

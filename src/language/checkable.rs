@@ -21,6 +21,7 @@ impl Formula {
     }
 }
 
+/// Which line of a section a formula is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     /// A condition on the inputs.
@@ -47,6 +48,7 @@ impl From<Input> for Case {
     }
 }
 
+/// How a check came out on one case.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Judged {
     Holds,
@@ -68,7 +70,9 @@ pub struct Change {
     pub key: usize,
 }
 
+/// A program that formulas can be about, and that faults can be put into.
 pub trait Checkable {
+    /// `extras` are the names that are given but are not inputs.
     fn read_formula(&self, text: &str, purpose: Purpose, extras: &[String]) -> Result<Formula, Diagnostic>;
 
     /// On the inputs.
@@ -77,6 +81,7 @@ pub trait Checkable {
     /// Runs the case, and the follow-up if there is one. Returns the case's run.
     fn check(&self, formula: &Formula, case: &Case, followup: Option<&Input>, budget: &Budget) -> (Run, Judged);
 
+    /// Every small fault that it could have.
     fn changes(&self) -> Vec<Change>;
 
     /// The program with the fault in it. It takes the same tests.

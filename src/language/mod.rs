@@ -2,6 +2,7 @@
 
 mod bare;
 mod checkable;
+#[doc(hidden)]
 pub mod model;
 mod parameter;
 pub mod python;
@@ -24,11 +25,13 @@ use model::Model;
 
 /// Something to test: a program, or a graph that stands for one.
 pub trait Program: Send + Sync {
+    /// The same one for as long as the program lives.
     fn graph(&self) -> &Arc<Graph>;
 
     /// Reads one test. The spans of a fault are within `text`.
     fn parse_test(&self, text: &str) -> Result<Test, Diagnostic>;
 
+    /// It never fails: whatever goes wrong is the run's outcome.
     fn run(&self, input: &Input, budget: &Budget) -> Run;
 
     /// The run, and how it compares with what the test expects.
@@ -69,6 +72,7 @@ pub trait Program: Send + Sync {
     }
 }
 
+/// The functions of a file, by name.
 #[derive(Clone, Copy)]
 pub struct Functions<'a> {
     /// The one whose graph this is.
@@ -78,6 +82,7 @@ pub struct Functions<'a> {
     pub all: &'a [String],
 }
 
+/// A kind of file that covlab opens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     While,
@@ -96,10 +101,12 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// By the path's extension.
     pub fn language(&self) -> Language {
         Language::of(&self.path)
     }
 
+    /// The spans of a fault are within `source`.
     pub fn compile(&self, source: &str) -> Result<Arc<dyn Program>, Diagnostic> {
         Ok(match self.language() {
             Language::While => Arc::new(while_lang::compile(source, self.define_inputs)?),

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use crate::base::Value;
 use crate::graph::VarId;
 
+/// One input of a program.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parameter {
     pub variable: VarId,
@@ -32,6 +33,7 @@ pub enum Type {
 }
 
 impl Type {
+    /// Where a search starts.
     pub fn simplest(&self) -> Value {
         let all = |types: &[Type]| types.iter().map(Type::simplest).collect();
         match self {

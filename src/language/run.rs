@@ -35,11 +35,13 @@ pub enum Record {
 }
 
 impl Budget {
+    /// For a test that may take this many steps.
     pub fn steps(steps: usize) -> Self {
         let work = steps.max(limits::STEPS).saturating_mul(limits::WORK_PER_STEP);
         Self { steps, work, cancel: Cancel::default(), records: Record::Conditions, mode: Mode::Test }
     }
 
+    /// The same, but it stops when `cancel` does.
     pub fn cancelled_by(self, cancel: &Cancel) -> Self {
         Self { cancel: cancel.clone(), ..self }
     }
@@ -51,6 +53,7 @@ impl Default for Budget {
     }
 }
 
+/// What a program did on one input.
 #[derive(Clone, Debug, Default)]
 pub struct Run {
     pub outcome: Outcome,
@@ -69,6 +72,7 @@ pub struct Run {
     pub operands: Vec<Value>,
 }
 
+/// How a run ended.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Outcome {
     #[default]
@@ -81,6 +85,7 @@ pub enum Outcome {
     Rejected(Option<Cause>),
 }
 
+/// Why a WHILE run failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     Hazard(HazardKind),
@@ -92,10 +97,12 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// Whether it is a limit of covlab's, on which no proof may rest.
     pub fn is_limit(self) -> bool {
         matches!(self, Cause::IntegerTooBig | Cause::ArrayTooLong | Cause::TooMuchMemory)
     }
 
+    /// In words. `variables` are the graph's.
     pub fn describe(self, variables: &[String]) -> String {
         use crate::base::text::grouped;
         match self {
@@ -110,7 +117,9 @@ impl Cause {
 }
 
 impl Outcome {
+    /// Every [`Outcome::name`].
     pub const NAMES: [&str; 4] = ["finished", "failed", "out-of-steps", "rejected"];
+    /// As tests and reports have it.
     pub fn name(&self) -> &'static str {
         match self {
             Outcome::Finished => "finished",

@@ -12,6 +12,7 @@ pub enum Input {
     Path(Vec<NodeId>),
 }
 
+/// An input, and perhaps what is expected of its run.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Test {
     pub input: Input,
@@ -29,6 +30,7 @@ pub enum Verdict {
 }
 
 impl Input {
+    /// A path has none.
     pub fn values(&self) -> &[(VarId, Value)] {
         match self {
             Input::Values(values) => values,
@@ -36,6 +38,7 @@ impl Input {
         }
     }
 
+    /// `None` if it is left out.
     pub fn value(&self, variable: VarId) -> Option<&Value> {
         self.values().iter().find(|(given, _)| *given == variable).map(|(_, value)| value)
     }
@@ -65,6 +68,7 @@ impl Test {
         Some(parts).filter(|parts| !parts.is_empty())
     }
 
+    /// Whether it names this outcome.
     pub fn expects(&self, outcome: &Outcome) -> bool {
         self.outcome.as_deref() == Some(outcome.name())
     }

@@ -14,11 +14,13 @@ use crate::base::{Cancel, Value, limits};
 use crate::graph::{Footprint, Graph};
 use crate::language::{Budget, Change, Outcome, Program, Run, Test, Verdict};
 
+/// The program with one small fault in it.
 pub struct Mutant {
     pub change: Change,
     program: Arc<dyn Program>,
 }
 
+/// A program, and all its mutants.
 pub struct Mutants {
     pub original: Arc<dyn Program>,
     pub all: Vec<Mutant>,
@@ -27,6 +29,7 @@ pub struct Mutants {
     pub sees_only_expectable: bool,
 }
 
+/// Why a program's mutants are not listed.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Refusal {
     #[error("mutants need a program, and this is a bare graph")]
@@ -94,6 +97,7 @@ impl Mutant {
 }
 
 impl Mutants {
+    /// `max_steps` is for each run of one.
     pub fn list(original: &Arc<dyn Program>, max_steps: usize, cancel: &Cancel) -> Result<Mutants, Refusal> {
         let language = original.checkable().ok_or(Refusal::NeedsProgram)?;
         let (changes, most) = (language.changes(), limits::MUTANT_NODES / original.graph().node_count());
@@ -106,6 +110,7 @@ impl Mutants {
         Ok(Mutants { original: original.clone(), all, max_steps, sees_only_expectable: false })
     }
 
+    /// That of a run that counts.
     pub fn budget(&self, cancel: &Cancel) -> Budget {
         Budget { records: crate::language::Record::Nodes, ..Budget::steps(self.max_steps).cancelled_by(cancel) }
     }

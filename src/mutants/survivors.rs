@@ -15,6 +15,7 @@ use crate::solver::{self, Mutator, Request, Target};
 /// The steps of a first try. Only a mutant that seems killed is run again with all that a test may take.
 const TRIAL_STEPS: usize = 5_000;
 
+/// What is known of a mutant that the tests leave alive.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fate {
     /// This input kills it.
@@ -24,6 +25,7 @@ pub enum Fate {
 }
 
 impl Fate {
+    /// The input that kills it, if one is known.
     pub fn killer(&self) -> Option<&Input> {
         if let Fate::Alive(input) = self { Some(input) } else { None }
     }

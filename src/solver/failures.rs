@@ -8,6 +8,7 @@ use crate::base::{Cancel, Value};
 use crate::coverage::{Gap, Rules, Units};
 use crate::language::{Input, Language};
 
+/// What [`find_failures`] found.
 pub enum Failures {
     /// Proved.
     None,

@@ -40,6 +40,7 @@ impl From<&Tally> for Target {
     }
 }
 
+/// A job for [`solve`].
 #[derive(Clone)]
 pub struct Request {
     pub program: Arc<dyn Program>,

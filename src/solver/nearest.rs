@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::coverage::{Anchor, Progress, UnitId, Units, Watch};
 use crate::graph::{Graph, NodeId, Trace};
 
+/// Where the test that comes nearest to a unit goes another way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TurnAway {
     /// Which of the given traces.

@@ -1,4 +1,4 @@
-//! Tests as a table, with a column for each input.
+//! Reads tests from a table, with a column for each input.
 
 use std::sync::Arc;
 
@@ -9,10 +9,10 @@ use super::{DEFAULT_SET, Entry, Line, Suite, TestLine, Waiver};
 use crate::base::text::nearest;
 use crate::base::{Diagnostic, Value};
 use crate::graph::VarId;
-use crate::language::{Input, Program, Type, resolve};
+use crate::language::{Program, Type, resolve};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Column {
+pub enum Column {
     Variable(VarId),
     /// What a variable that is no input should end as, or else the output.
     Result(Option<VarId>),
@@ -26,20 +26,13 @@ enum Column {
 
 #[derive(Clone, Debug)]
 pub struct Table {
-    separator: u8,
-    columns: Vec<Column>,
+    pub separator: u8,
+    pub columns: Vec<Column>,
     /// The header's position among the lines, once there is one.
-    header: Option<usize>,
+    pub header: Option<usize>,
 }
 
-/// Text that a spreadsheet will not take for a formula. Reading drops the apostrophe again.
-pub fn as_cell(text: &str) -> String {
-    let is_formula =
-        text.starts_with(['=', '+', '-', '@', '\t', '\r', '\'']) && crate::base::Int::parse(text).is_none();
-    if is_formula { format!("'{text}") } else { text.into() }
-}
-
-fn cells(row: &str, separator: u8) -> Vec<String> {
+pub fn cells(row: &str, separator: u8) -> Vec<String> {
     let mut reader = csv::ReaderBuilder::new();
     reader.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All).buffer_capacity(256);
     let record = reader.from_reader(row.as_bytes()).records().next().and_then(Result::ok).unwrap_or_default();
@@ -49,13 +42,7 @@ fn cells(row: &str, separator: u8) -> Vec<String> {
         .collect()
 }
 
-fn row(cells: &[String], separator: u8, ending: &str) -> String {
-    let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
-    writer.write_record(cells.iter().map(|cell| as_cell(cell))).expect("writing to memory cannot fail");
-    format!("{}{ending}", String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).trim_end_matches('\n'))
-}
-
-fn is_given(variable: VarId, program: &dyn Program) -> bool {
+pub fn is_given(variable: VarId, program: &dyn Program) -> bool {
     program.graph().variables[variable] == "stdin"
         || program.parameters().into_iter().flatten().any(|it| it.variable == variable)
 }
@@ -248,66 +235,5 @@ impl Table {
         Some(expected.format(and).to_string())
             .filter(|it| !it.is_empty())
             .map_or(given.clone(), |it| format!("{given} => {it}"))
-    }
-}
-
-impl Suite {
-    /// Like [`Suite::text`], but every row of a table is as long as its header, which may have grown since.
-    pub fn padded_text(&self) -> String {
-        let Some(table) = &self.table else { return self.text() };
-        let padded = |line: &Arc<Line>| {
-            let mut cells = cells(&line.raw, table.separator);
-            cells.resize(table.columns.len(), String::new());
-            row(&cells, table.separator, self.ending())
-        };
-        self.lines.iter().map(padded).collect()
-    }
-
-    /// In a table, turns a test into a row, and adds the columns that it needs. The remarks of the `old` row stay.
-    pub(super) fn in_own_format(&mut self, line: Line, old: Option<&Line>, program: &dyn Program) -> Line {
-        let ending = self.ending();
-        let (Some(table), Some(TestLine { test: Ok(test), by_solver, .. })) = (&self.table, line.test()) else {
-            return line;
-        };
-        let (mut table, graph) = (table.clone(), program.graph());
-        // A cell's own quotes and edges are trimmed, so a text is kept whole in parentheses.
-        let spelled =
-            |value: &Value| if matches!(value, Value::Text(_)) { format!("({value})") } else { value.to_string() };
-        let title = |it: VarId| {
-            if is_given(it, program) { graph.variables[it].clone() } else { format!("old({})", graph.variables[it]) }
-        };
-        let mut filled = match &test.input {
-            Input::Path(path) => {
-                vec![(Column::Path, "path".into(), path.iter().map(|&node| graph.name(node)).join(" "))]
-            }
-            Input::Values(values) => {
-                values.iter().map(|(it, value)| (Column::Variable(*it), title(*it), spelled(value))).collect()
-            }
-        };
-        let expectation = test.expectation().or(filled.is_empty().then(|| "finished".into()));
-        filled.extend(expectation.map(|expected| (Column::Expected, "expected".into(), expected)));
-        filled.extend((!line.is_in(Some(DEFAULT_SET))).then(|| (Column::Set, "set".into(), line.set.to_string())));
-        filled.extend(by_solver.then(|| (Column::Origin, "origin".into(), "solver".into())));
-
-        let missing = filled.iter().filter(|(column, ..)| !table.columns.contains(column)).collect_vec();
-        if !missing.is_empty() {
-            let header = *table.header.get_or_insert_with(|| {
-                self.insert(0, Line { raw: ending.into(), body: 0..0, set: DEFAULT_SET.into(), entry: Entry::Other });
-                0
-            });
-            let mut titles = cells(&self.lines[header].raw, table.separator);
-            titles.extend(missing.iter().map(|(_, title, _)| title.to_string()));
-            table.columns.extend(missing.iter().map(|(column, ..)| column));
-            let header = Arc::make_mut(&mut self.lines[header]);
-            (header.raw, header.body) = (row(&titles, table.separator, ending), 0..0);
-        }
-        let remarks = old.map(|old| cells(&old.raw, table.separator)).unwrap_or_default();
-        let cell = |(position, column): (usize, &Column)| match column {
-            Column::Ignored => remarks.get(position).cloned().unwrap_or_default(),
-            _ => filled.iter().find(|it| it.0 == *column).map(|it| it.2.clone()).unwrap_or_default(),
-        };
-        let raw = row(&table.columns.iter().enumerate().map(cell).collect_vec(), table.separator, ending);
-        self.table = Some(table);
-        Line { body: 0..raw.trim_end().len(), raw, ..line }
     }
 }

@@ -8,6 +8,7 @@ use crate::language::{Program, Test};
 
 pub(super) const SOLVER_MARK: &str = "  # solver";
 
+/// A line as it was read, and what it means.
 #[derive(Clone, Debug)]
 pub struct Line {
     /// As in the file, with its line end.
@@ -18,6 +19,7 @@ pub struct Line {
     pub entry: Entry,
 }
 
+/// What a line is.
 #[derive(Clone, Debug)]
 pub enum Entry {
     /// A blank line, a comment, or part of a section that holds no tests.
@@ -29,6 +31,7 @@ pub enum Entry {
     Bad(Diagnostic),
 }
 
+/// A line that is meant as a test.
 #[derive(Clone, Debug)]
 pub struct TestLine {
     /// In the notation that the editor takes.
@@ -126,6 +129,7 @@ impl Line {
         self.test().map_or(&self.raw[self.body.clone()], |test| &test.text)
     }
 
+    /// `None` for a line of another kind.
     pub fn test(&self) -> Option<&TestLine> {
         if let Entry::Test(test) = &self.entry { Some(test) } else { None }
     }
@@ -162,6 +166,7 @@ impl Line {
 }
 
 impl TestLine {
+    /// A text that cannot be read is kept, with its fault.
     pub fn new(text: &str, by_solver: bool, program: &dyn Program) -> Self {
         Self { text: text.into(), test: program.parse_test(text).map(Arc::new), by_solver }
     }

@@ -1,6 +1,7 @@
 //! Tests files: tests, named sets and waivers. A line that is not edited is saved as it was read.
 
 mod csv_file;
+mod csv_rows;
 mod line;
 mod waiver;
 
@@ -9,7 +10,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-pub use csv_file::as_cell;
+pub use csv_rows::as_cell;
 pub use line::{Entry, Line, TestLine};
 pub use waiver::Waiver;
 
@@ -19,6 +20,7 @@ use crate::language::Program;
 /// The set of the lines before any heading.
 pub const DEFAULT_SET: &str = "default";
 
+/// How a suite is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Tests,
@@ -26,6 +28,7 @@ pub enum Format {
 }
 
 impl Format {
+    /// By the extension.
     pub fn of(path: &Path) -> Format {
         let is = |name: &str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(name));
         if is("csv") || is("tsv") { Format::Csv } else { Format::Tests }
@@ -54,14 +57,17 @@ impl Suite {
         }
     }
 
+    /// That in which it was read.
     pub fn format(&self) -> Format {
         if self.table.is_some() { Format::Csv } else { Format::Tests }
     }
 
+    /// What saving it writes.
     pub fn text(&self) -> String {
         self.lines.iter().map(|line| line.raw.as_str()).collect()
     }
 
+    /// Comments and blank lines too.
     pub fn lines(&self) -> &[Arc<Line>] {
         &self.lines
     }
@@ -166,6 +172,7 @@ impl Suite {
         self.lines[position] = Arc::new(line);
     }
 
+    /// Drops the line at this position.
     pub fn remove(&mut self, position: usize) {
         self.lines.remove(position);
     }

@@ -9,6 +9,7 @@ use crate::base::Diagnostic;
 use crate::coverage::{Criterion, UnitId, Units};
 use crate::language::Program;
 
+/// The user sets a unit aside.
 #[derive(Clone, Debug)]
 pub struct Waiver {
     pub criterion: Criterion,

@@ -6,6 +6,7 @@ mod cases;
 mod checks;
 mod command_line;
 mod criteria;
+mod docs;
 mod drawing;
 mod explorer;
 mod fuzz;

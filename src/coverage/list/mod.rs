@@ -6,12 +6,7 @@ mod prime;
 mod walk;
 mod whole;
 
-pub use data_flow::{definitions, du_paths, simple_du_paths, uses};
-pub use local::{
-    assignments, conditions, decisions, edge_pairs, edges, failures, loop_counts, nodes, unmasked_conditions, ways,
-};
-pub use prime::prime_paths;
-pub use whole::{loop_bounded_paths, short_paths};
+pub use {data_flow::*, local::*, prime::*, whole::*};
 
 use super::paths::PathTrie;
 use super::{Criterion, Goal, PathId, Touring};

@@ -23,14 +23,16 @@ const MOST_KNOWN: usize = 50_000;
 /// A longer report is not worth its room in a cache.
 const LONGEST_KNOWN: usize = 4_000;
 
+type Known<K, V> = Mutex<FxHashMap<K, V>>;
+
 pub struct Examiner {
     pub cells: Cells,
     files: Vec<(String, Vec<u8>)>,
     time: Duration,
     /// By check and input. It is `None` where the reference does not finish.
-    right: Mutex<FxHashMap<(usize, Input), Option<Arc<Report>>>>,
+    right: Known<(usize, Input), Option<Arc<Report>>>,
     /// By the whole question. Most of a class gives the same answers.
-    verdicts: Mutex<FxHashMap<String, bool>>,
+    verdicts: Known<String, bool>,
 }
 
 struct Student<'a> {
@@ -48,7 +50,7 @@ struct Student<'a> {
 }
 
 fn remembered<K: Eq + Hash, V: Clone>(
-    known: &Mutex<FxHashMap<K, V>>,
+    known: &Known<K, V>,
     key: K,
     work: impl FnOnce() -> io::Result<V>,
 ) -> io::Result<V> {

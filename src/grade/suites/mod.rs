@@ -70,7 +70,7 @@ impl Key {
         let (words, hints) = (&grader.words, grader.assignment.hints());
         let met = self.met(&grader.reference, goals, tests, cancel);
         let missed =
-            || goals.witnesses.iter().enumerate().filter(|(at, witness)| witness.is_some() && !met[*at].is_some());
+            || goals.witnesses.iter().enumerate().filter(|(at, witness)| witness.is_some() && met[*at].is_none());
         let count = met.iter().flatten().count();
         let total = count + missed().count();
         let mut messages = Vec::new();

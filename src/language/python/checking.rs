@@ -32,8 +32,10 @@ impl Checkable for Python {
 
     fn check(&self, formula: &Formula, case: &Case, followup: Option<&Input>, budget: &Budget) -> (Run, Judged) {
         let followup = followup.map(|input| self.arguments(input));
-        let more =
+        let mut more =
             json!({ "expected": formula.text, "is_condition": true, "followup": followup, "extras": extras(case) });
+        // Only the verdict and the path are wanted, and not the state.
+        more["variables"] = json!([]);
         let (run, answer) = self.execute(&case.input, more, budget);
         let judged = match (answer["mistake"].as_str(), answer.get("failure")) {
             _ if run.outcome == Outcome::OutOfSteps => Judged::OutOfSteps,

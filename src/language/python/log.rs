@@ -12,9 +12,9 @@ use crate::graph::{ConditionValue, Graph, NodeId, Trace, When};
 use crate::language::{Budget, Outcome, Record, Run};
 
 // These are those of `instrument.py`.
-const RAISED: i32 = -1;
-const ENDED_BY_EXCEPTION: i32 = -2;
-const COMPLETED: i32 = -3;
+const RAISED: i32 = 1 << 30;
+const ENDED_BY_EXCEPTION: i32 = RAISED + 1;
+const COMPLETED: i32 = RAISED + 2;
 const FIRST_CONDITION: i32 = 1 << 24;
 const FIRST_DEFINITION: i32 = 1 << 29;
 
@@ -78,7 +78,7 @@ impl Decoder {
             match code {
                 RAISED => visit.was_raised = true,
                 COMPLETED => visit.is_completed |= !visit.was_raised,
-                FIRST_DEFINITION.. => _ = marks.insert(code),
+                FIRST_DEFINITION..RAISED => _ = marks.insert(code),
                 ENDED_BY_EXCEPTION => break,
                 _ => {}
             }

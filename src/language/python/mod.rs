@@ -48,6 +48,7 @@ pub enum Permission {
     Processes,
 }
 
+/// Which Python runs the code, and what the code may do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settings {
     pub command: PathBuf,
@@ -60,6 +61,7 @@ impl Default for Settings {
     }
 }
 
+/// One function of a Python file, or its top level.
 #[derive(Clone)]
 pub struct Python {
     settings: Settings,
@@ -76,6 +78,7 @@ pub struct Python {
     decoder: Arc<log::Decoder>,
 }
 
+/// With no `function`, the first one or a script's top level. No code of the file's runs.
 pub fn compile(source: &str, path: PathBuf, function: Option<&str>, settings: &Settings) -> Result<Python, Diagnostic> {
     let path = std::path::absolute(&path).unwrap_or(path);
     let request = json!({ "ask": "describe", "source": source, "path": path.to_string_lossy(), "function": function });
@@ -242,6 +245,7 @@ impl Program for Python {
 #[grammar = "../grammar/python.pest"]
 struct Grammar;
 
+/// The parts of `source` to highlight.
 pub fn tokens(source: &str) -> Vec<(Span, Token)> {
     let classify = |pair: pest::iterators::Pair<Rule>| {
         let token = match pair.as_rule() {

@@ -27,6 +27,7 @@ const SYSTEM: [&str; 9] = [
     "/dev/null",
 ];
 
+/// The workers from which sealed processes are forked.
 pub struct Cells {
     settings: Settings,
     readable: Vec<PathBuf>,
@@ -40,6 +41,7 @@ pub struct Process<'a> {
 }
 
 impl Cells {
+    /// Asks `python` which folders it needs.
     pub fn new(python: &Path) -> io::Result<Cells> {
         // The command may be a script that finds the real one, and could not do so once confined.
         let found = Command::new(python).args(["-E", "-c", LOCATE]).output()?;
@@ -65,6 +67,7 @@ impl Cells {
         self.idle.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 
+    /// A new process, in an empty scratch folder.
     pub fn open(&self) -> io::Result<Process<'_>> {
         let found = self.idle().pop();
         let mut worker = found.map_or_else(|| Worker::start(&self.settings, Some(&self.readable)), Ok)?;

@@ -5,6 +5,7 @@ use serde_json::Value as Json;
 
 use crate::base::{Int, Value};
 
+/// What has no value of its own becomes its text.
 pub fn value(json: &Json) -> Value {
     let all = |items: &Json| items.as_array().into_iter().flatten().map(value).collect();
     match json {

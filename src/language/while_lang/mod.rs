@@ -98,6 +98,7 @@ impl Program for While {
     }
 }
 
+/// A part of a source that is highlighted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token {
     Keyword,
