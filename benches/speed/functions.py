@@ -1,334 +1,474 @@
-"""Thirty functions of the kinds that exercises use, for measuring `fill` on code that it was not tuned on."""
+"""Model-written course exercises, on which the search is measured."""
 
 
-def triangle(a: int, b: int, c: int) -> int:
-    if a <= 0 or b <= 0 or c <= 0:
-        return 0
-    if a + b <= c or a + c <= b or b + c <= a:
-        return 0
-    if a == b and b == c:
-        return 3
-    if a == b or b == c or a == c:
-        return 2
-    return 1
+def is_valid_ipv4(address: str) -> bool:
+    parts = address.split(".")
+    if len(parts) != 4:
+        return False
+    for part in parts:
+        if not (part.isascii() and part.isdigit()) or len(part) > 3:
+            return False
+        if len(part) > 1 and part[0] == "0":
+            return False
+        if int(part) > 255:
+            return False
+    return True
 
 
-def days_in_month(year: int, month: int) -> int:
-    if month in (4, 6, 9, 11):
-        return 30
-    if month == 2:
-        if year % 400 == 0:
-            return 29
-        if year % 4 == 0 and year % 100 != 0:
-            return 29
-        return 28
-    return 31
-
-
-def roman(text: str) -> int:
-    values, total, last = {"I": 1, "V": 5, "X": 10, "L": 50}, 0, 0
-    for letter in reversed(text):
-        if letter not in values:
-            return -1
-        if values[letter] < last:
-            total -= values[letter]
+def password_strength(password: str) -> str:
+    if len(password) < 8:
+        return "too short"
+    kinds = set()
+    for char in password:
+        if char.islower():
+            kinds.add("lower")
+        elif char.isupper():
+            kinds.add("upper")
+        elif char.isdigit():
+            kinds.add("digit")
         else:
-            total += values[letter]
-        last = values[letter]
-    return total
+            kinds.add("symbol")
+    if len(kinds) == 4 and len(password) >= 12:
+        return "strong"
+    if len(kinds) >= 3:
+        return "medium"
+    return "weak"
 
 
-def balanced(text: str) -> bool:
+def minutes_since_midnight(clock: str) -> int | None:
+    if len(clock) != 8 or clock[2] != ":" or clock[5] != " ":
+        return None
+    if not (clock[:2] + clock[3:5]).isdecimal():
+        return None
+    hour, minute = int(clock[:2]), int(clock[3:5])
+    if not 1 <= hour <= 12 or minute > 59:
+        return None
+    if clock[6:] == "AM":
+        return hour % 12 * 60 + minute
+    if clock[6:] == "PM":
+        return (hour % 12 + 12) * 60 + minute
+    return None
+
+
+def brackets_balanced(text: str) -> bool:
+    openers = {")": "(", "]": "[", "}": "{"}
     stack = []
-    for letter in text:
-        if letter in "([":
-            stack.append(letter)
-        elif letter in ")]":
+    for char in text:
+        if char in "([{":
+            stack.append(char)
+        elif char in openers:
             if not stack:
                 return False
-            if "([".index(stack.pop()) != ")]".index(letter):
+            if stack.pop() != openers[char]:
                 return False
     return not stack
 
 
-def email(text: str) -> str:
-    if text.count("@") != 1:
-        return "no at"
-    user, host = text.split("@")
-    if not user:
-        return "no user"
-    if host.endswith(".org"):
-        return "charity"
-    if "." not in host:
-        return "local"
-    return "fine"
-
-
-def version(text: str) -> int:
-    parts = text.split(".")
-    if len(parts) != 3:
-        return -1
-    if not all(part.isdigit() for part in parts):
-        return -2
-    if parts[0] == "0":
-        return 0
-    return 1
-
-
-def bmi(weight: float, height: float) -> str:
-    if height <= 0:
-        return "invalid"
-    index = weight / height / height
-    if index < 18.5:
-        return "under"
-    if index < 25:
-        return "normal"
-    if index < 30:
-        return "over"
-    return "obese"
-
-
-def roots(a: float, b: float, c: float) -> int:
-    if a == 0:
-        if b == 0:
-            return 0
-        return 1
-    if b * b - 4 * a * c < 0:
-        return 0
-    if b * b - 4 * a * c == 0:
-        return 1
-    return 2
-
-
-def shipping(order: dict[str, int]) -> int:
-    if "weight" not in order:
-        return -1
-    if order["weight"] > 500:
-        return 20
-    if order.get("express") == 1:
-        return 15
-    return 5
-
-
-def run_length(text: str) -> str:
-    out, count = "", 1
-    for i in range(1, len(text)):
-        if text[i] == text[i - 1]:
-            count += 1
-        else:
-            if count > 3:
-                out += str(count)
-            count = 1
-    return out
-
-
-def search(items: list[int], key: int) -> int:
-    low, high = 0, len(items) - 1
-    while low <= high:
-        middle = (low + high) // 2
-        if items[middle] == key:
-            return middle
-        if items[middle] < key:
-            low = middle + 1
-        else:
-            high = middle - 1
-    return -1
-
-
-def overlap(a: tuple[int, int], b: tuple[int, int]) -> str:
-    if a[0] > a[1] or b[0] > b[1]:
-        return "invalid"
-    if a == b:
-        return "same"
-    if a[1] == b[0]:
-        return "touch"
-    if a[1] < b[0] or b[1] < a[0]:
-        return "apart"
-    return "cross"
-
-
-def command(words: list[str]) -> str:
-    if not words:
-        return "empty"
-    if words[0] == "get":
-        if len(words) == 2:
-            return "one"
-        return "usage"
-    if words[0] == "set" and "--force" in words:
-        return "forced"
-    return "unknown"
-
-
-def luhn(digits: list[int]) -> bool:
-    if len(digits) != 8:
-        return False
+def roman_to_int(numeral: str) -> int | None:
+    values = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
+    if not numeral:
+        return None
     total = 0
-    for i in range(8):
-        digit = digits[i] * (2 - i % 2)
-        if digit > 9:
-            digit -= 9
-        total += digit
-    if total == 40:
-        return True
-    return False
+    previous = 0
+    for char in reversed(numeral):
+        if char not in values:
+            return None
+        value = values[char]
+        if value < previous:
+            if previous > 10 * value:
+                return None
+            total -= value
+        else:
+            total += value
+        previous = value
+    return total
 
 
-def fizz(n: int) -> str:
-    if n % 15 == 0:
-        return "fizzbuzz"
-    if n % 5 == 0:
-        return "buzz"
-    if n == 7919:
-        return "prime"
-    return str(n)
+def check_isbn10(code: str) -> str:
+    chars = code.replace("-", "")
+    if len(chars) != 10:
+        return "wrong length"
+    total = 0
+    for index, char in enumerate(chars):
+        if char in "0123456789":
+            total += (10 - index) * int(char)
+        elif char == "X" and index == 9:
+            total += 10
+        else:
+            return "bad character"
+    if total % 11 == 0:
+        return "valid"
+    return "bad checksum"
 
 
-def tax(income: int, children: int) -> int:
-    taxable = income - 1200 * children
-    if taxable == 48213:
-        return 1
-    if taxable > 150000:
-        return taxable // 2
-    if taxable > 12000 and children > 2:
-        return taxable // 10
+def pluralize(noun: str, count: int) -> str:
+    irregular = {"child": "children", "mouse": "mice", "person": "people"}
+    if count == 1 or not noun:
+        return noun
+    if noun in irregular:
+        return irregular[noun]
+    if noun.endswith(("s", "x", "ch", "sh")):
+        return noun + "es"
+    if len(noun) > 1 and noun[-1] == "y" and noun[-2] not in "aeiou":
+        return noun[:-1] + "ies"
+    if noun.endswith("fe"):
+        return noun[:-2] + "ves"
+    return noun + "s"
+
+
+def split_csv_line(line: str) -> list[str] | None:
+    fields = []
+    current = ""
+    quoted = False
+    for char in line:
+        if char == "\"":
+            quoted = not quoted
+        elif char == "," and not quoted:
+            fields.append(current)
+            current = ""
+        else:
+            current += char
+    if quoted:
+        return None
+    return fields + [current]
+
+
+def tic_tac_toe_result(board: str) -> str:
+    if len(board) != 9 or not set(board) <= set("XO."):
+        return "malformed"
+    if board.count("X") - board.count("O") not in (0, 1):
+        return "impossible"
+    for a, b, c in [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]:
+        if board[a] != "." and board[a] == board[b] == board[c]:
+            return board[a] + " wins"
+    if "." in board:
+        return "in progress"
+    return "draw"
+
+
+def parse_hex_colour(text: str) -> tuple[int, int, int] | None:
+    if not text.startswith("#"):
+        return None
+    digits = text[1:].lower()
+    for char in digits:
+        if char not in "0123456789abcdef":
+            return None
+    if len(digits) == 3:
+        digits = digits[0] * 2 + digits[1] * 2 + digits[2] * 2
+    elif len(digits) != 6:
+        return None
+    return int(digits[:2], 16), int(digits[2:4], 16), int(digits[4:], 16)
+
+
+def blackjack_total(cards: list[str]) -> int | None:
+    total = 0
+    aces = 0
+    for card in cards:
+        if card == "A":
+            total += 11
+            aces += 1
+        elif card in ("10", "J", "Q", "K"):
+            total += 10
+        elif len(card) == 1 and "2" <= card <= "9":
+            total += int(card)
+        else:
+            return None
+    while total > 21 and aces > 0:
+        total -= 10
+        aces -= 1
+    return total
+
+
+def score_dice(dice: list[int]) -> int | None:
+    if len(dice) != 5 or min(dice) < 1 or max(dice) > 6:
+        return None
+    counts = sorted(map(dice.count, set(dice)))
+    if counts == [5]:
+        return 50
+    if counts == [2, 3]:
+        return 25
+    if len(counts) == 5 and max(dice) - min(dice) == 4:
+        return 40
+    if counts[-1] >= 3:
+        return sum(dice)
     return 0
 
 
-def palindrome(text: str) -> str:
-    if len(text) < 4:
-        return "short"
-    if text == text[::-1]:
-        if text[0] != text[1]:
-            return "varied"
-        return "plain"
-    return "no"
+def merge_intervals(intervals: list[tuple[int, int]]) -> list[tuple[int, int]] | None:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(intervals):
+        if start > end:
+            return None
+        if not merged or start > merged[-1][1]:
+            merged.append((start, end))
+        elif end > merged[-1][1]:
+            merged[-1] = (merged[-1][0], end)
+    return merged
 
 
-def clock(text: str) -> int:
-    if len(text) != 5 or text[2] != ":":
-        return -1
-    if not (text[:2] + text[3:]).isdecimal():
-        return -2
-    if int(text[:2]) > 23:
-        return -3
-    return int(text[:2]) * 60 + int(text[3:])
-
-
-def grade(score: float | None) -> str:
-    if score is None:
-        return "absent"
-    if score >= 89.5:
-        return "A"
-    if 59.5 <= score < 60:
-        return "borderline"
-    return "other"
-
-
-def winner(board: list[list[str]]) -> str:
-    for row in board:
-        if len(row) == 3 and row[0] == row[1] == row[2]:
-            if row[0] == "X":
-                return "X"
-    return ""
-
-
-def majority(votes: list[str]) -> str:
-    for vote in votes:
-        if votes.count(vote) * 2 > len(votes) > 4:
-            return vote
-    return ""
-
-
-def identifier(text: str) -> str:
-    if text.startswith("__") and text.endswith("__") and len(text) > 4:
-        return "special"
-    if text.isupper():
-        return "constant"
-    if text[:1].isdigit():
-        return "invalid"
-    return "plain"
-
-
-def peaks(heights: list[int]) -> int:
-    count = 0
-    for i in range(1, len(heights) - 1):
-        if heights[i - 1] < heights[i] > heights[i + 1]:
-            count += 1
-    if count >= 3:
-        return -1
-    return count
-
-
-def colour(text: str) -> str:
-    if not text.startswith("#"):
-        return "name"
-    if len(text) not in (4, 7):
-        return "length"
-    for letter in text[1:]:
-        if letter not in "0123456789abcdef":
-            return "digit"
-    return "hex"
-
-
-def collatz(n: int) -> int:
-    steps = 0
-    while n > 1 and steps < 200:
-        if n % 2 == 0:
-            n //= 2
+def binary_search(items: list[int], target: int) -> int | None:
+    low, high = 0, len(items) - 1
+    while low <= high:
+        middle = (low + high) // 2
+        if items[middle] == target:
+            return middle
+        if items[middle] < target:
+            low = middle + 1
         else:
-            n = 3 * n + 1
-        steps += 1
-    if steps == 111:
-        return -1
-    return steps
+            high = middle - 1
+    return None
 
 
-def stock(levels: dict[str, int], item: str, wanted: int) -> str:
-    if item not in levels:
-        return "unknown"
-    if levels[item] == wanted:
-        return "exact"
-    if levels[item] < wanted:
-        return "short"
-    return "plenty"
+def election_winner(votes: dict[str, int]) -> str:
+    if not votes:
+        return "no candidates"
+    ranking = sorted(votes.values(), reverse=True)
+    if ranking[-1] < 0:
+        return "invalid count"
+    if len(ranking) > 1 and ranking[0] == ranking[1]:
+        return "tie"
+    if 2 * ranking[0] > sum(ranking):
+        return max(votes, key=votes.__getitem__)
+    return "runoff"
 
 
-def status(code: int, retry: bool) -> str:
-    match code:
-        case 200 | 204:
-            return "ok"
-        case 404:
-            return "missing"
-        case 503 if retry:
-            return "again"
-    return "error"
+def is_magic_square(grid: list[list[int]]) -> bool:
+    size = len(grid)
+    if size < 2 or set(map(len, grid)) != {size}:
+        return False
+    target = sum(grid[0])
+    diagonal = 0
+    antidiagonal = 0
+    for index, column in enumerate(zip(*grid)):
+        if sum(grid[index]) != target:
+            return False
+        if sum(column) != target:
+            return False
+        diagonal += grid[index][index]
+        antidiagonal += grid[index][size - 1 - index]
+    return diagonal == target and antidiagonal == target
 
 
-def circle(x: float, y: float) -> str:
-    distance = (x - 3) * (x - 3) + (y + 4) * (y + 4)
-    if distance == 0:
-        return "centre"
-    if distance < 1:
-        return "inside"
-    return "outside"
+def run_door(events: list[str]) -> str:
+    state = "closed"
+    for event in events:
+        if state == "closed" and event == "open":
+            state = "open"
+        elif state == "open" and event == "close":
+            state = "closed"
+        elif state == "closed" and event == "lock":
+            state = "locked"
+        elif state == "locked" and event == "unlock":
+            state = "closed"
+        elif state == "locked" and event == "open":
+            return "alarm"
+    return state
 
 
-def setting(line: str) -> str:
-    if line.strip().startswith(";"):
-        return "comment"
-    key, equals, value = line.partition("=")
-    if not equals:
-        return "flag"
-    if key.strip() == "port":
-        if value.strip().isdecimal() and int(value) > 1023:
-            return "user port"
-    return "other"
+def order_total(basket: dict[str, int], prices: dict[str, int], coupon: str | None) -> int | None:
+    total = 0
+    for item, quantity in basket.items():
+        if item not in prices or quantity <= 0:
+            return None
+        if quantity >= 3:
+            quantity -= quantity // 3
+        total += quantity * prices[item]
+    if coupon == "SAVE10" and total >= 2000:
+        total -= total // 10
+    if 0 < total < 5000:
+        total += 495
+    return total
 
 
-def pair_sum(items: list[int], target: int) -> bool:
-    seen = set()
-    for item in items:
-        if target - item in seen and target > 1000:
-            return True
-        seen.add(item)
-    return False
+def bowling_score(rolls: list[int]) -> int | None:
+    if not rolls or min(rolls) < 0 or max(rolls) > 10:
+        return None
+    total = 0
+    index = 0
+    for _ in range(10):
+        if index + 1 >= len(rolls):
+            return None
+        pins = rolls[index] + rolls[index + 1]
+        if rolls[index] == 10:
+            total += sum(rolls[index:index + 3])
+            index += 1
+            continue
+        if pins > 10:
+            return None
+        if pins == 10:
+            pins = sum(rolls[index:index + 3])
+        total += pins
+        index += 2
+    return total
+
+
+def longest_rising_run(readings: list[float]) -> list[float]:
+    best: list[float] = []
+    current: list[float] = []
+    for reading in readings:
+        if current and reading > current[-1]:
+            current.append(reading)
+        else:
+            current = [reading]
+        if len(current) > len(best):
+            best = current
+    return best
+
+
+def next_date(year: int, month: int, day: int) -> tuple[int, int, int] | None:
+    if year < 1 or not 1 <= month <= 12:
+        return None
+    length = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month - 1]
+    if month == 2 and year % 4 == 0 and (year % 100 != 0 or year % 400 == 0):
+        length = 29
+    if not 1 <= day <= length:
+        return None
+    if day < length:
+        return year, month, day + 1
+    if month == 12:
+        return year + 1, 1, 1
+    return year, month + 1, 1
+
+
+def classify_triangle(a: int, b: int, c: int) -> str:
+    short, middle, long = sorted((a, b, c))
+    if short <= 0 or short + middle <= long:
+        return "not a triangle"
+    if short == long:
+        return "equilateral"
+    if short == middle or middle == long:
+        return "isosceles"
+    if short * short + middle * middle == long * long:
+        return "right"
+    return "scalene"
+
+
+def tennis_call(server: int, receiver: int) -> str:
+    names = ["love", "fifteen", "thirty", "forty"]
+    if server < 0 or receiver < 0:
+        return "invalid"
+    if max(server, receiver) >= 4 and abs(server - receiver) >= 2:
+        return "game"
+    if server == receiver:
+        if server >= 3:
+            return "deuce"
+        return names[server] + " all"
+    if min(server, receiver) >= 3:
+        if server > receiver:
+            return "advantage in"
+        return "advantage out"
+    return names[server] + " " + names[receiver]
+
+
+def bmi_category(weight_kg: float, height_m: float) -> str:
+    if not (2 <= weight_kg <= 500 and 0.5 <= height_m <= 2.8):
+        return "invalid"
+    bmi = weight_kg / (height_m * height_m)
+    if bmi < 18.5:
+        return "underweight"
+    if bmi < 25:
+        return "normal"
+    if bmi < 30:
+        return "overweight"
+    return "obese"
+
+
+def parking_fee(minutes: int, weekend: bool, resident: bool) -> int | None:
+    if minutes < 0:
+        return None
+    if minutes <= 15:
+        return 0
+    days, rest = divmod(minutes, 1440)
+    rate = 250
+    if weekend:
+        rate = 150
+    fee = (rest + 59) // 60 * rate
+    if fee > 1800:
+        fee = 1800
+    fee += days * 1800
+    if resident:
+        fee //= 2
+    return fee
+
+
+def circle_relation(x1: int, y1: int, r1: int, x2: int, y2: int, r2: int) -> str:
+    if r1 <= 0 or r2 <= 0:
+        return "invalid"
+    squared = (x1 - x2) ** 2 + (y1 - y2) ** 2
+    if squared == 0 and r1 == r2:
+        return "identical"
+    if squared > (r1 + r2) ** 2:
+        return "separate"
+    if squared == (r1 + r2) ** 2:
+        return "touching outside"
+    if squared == (r1 - r2) ** 2:
+        return "touching inside"
+    if squared < (r1 - r2) ** 2:
+        return "nested"
+    return "crossing"
+
+
+def classify_by_divisors(number: int) -> str:
+    if not 2 <= number <= 1000000:
+        return "out of range"
+    total = 1
+    divisor = 2
+    while divisor * divisor <= number:
+        if number % divisor == 0:
+            total += divisor
+            if divisor * divisor != number:
+                total += number // divisor
+        divisor += 1
+    if total == 1:
+        return "prime"
+    if total == number:
+        return "perfect"
+    if total > number:
+        return "abundant"
+    return "deficient"
+
+
+def course_grade(exam: float, coursework: float, absences: int) -> str:
+    if not (0 <= exam <= 100 and 0 <= coursework <= 100) or absences < 0:
+        return "invalid"
+    if absences > 5 or exam < 35:
+        return "F"
+    mark = 0.6 * exam + 0.4 * coursework
+    if absences == 0:
+        mark += 2
+    if mark >= 90:
+        return "A"
+    if mark >= 75:
+        return "B"
+    if mark >= 55:
+        return "C"
+    return "F"
+
+
+def months_to_repay(balance: int, annual_percent: int, payment: int) -> int | None:
+    if balance < 0 or payment <= 0 or not 0 <= annual_percent <= 100:
+        return None
+    months = 0
+    while balance > 0:
+        interest = balance * annual_percent // 1200
+        if interest >= payment:
+            return None
+        if months == 360:
+            return None
+        balance += interest - payment
+        months += 1
+    return months
+
+
+def solve_quadratic(a: float, b: float, c: float) -> list[float] | None:
+    if a == 0:
+        if b == 0:
+            return None
+        return [-c / b]
+    discriminant = b * b - 4 * a * c
+    if discriminant < 0:
+        return []
+    if discriminant == 0:
+        return [-b / (2 * a)]
+    root = discriminant ** 0.5
+    return sorted([(-b - root) / (2 * a), (-b + root) / (2 * a)])

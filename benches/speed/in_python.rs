@@ -112,11 +112,22 @@ pub fn properties() {
     }
 }
 
+const TRIANGLE: &str = "def triangle(a: int, b: int, c: int) -> int:
+    if a <= 0 or b <= 0 or c <= 0:
+        return 0
+    if a + b <= c or a + c <= b or b + c <= a:
+        return 0
+    if a == b and b == c:
+        return 3
+    if a == b or b == c or a == c:
+        return 2
+    return 1
+";
+
 /// The same function and the same tests. The two tools make different mutants, so it is the time for each that counts.
 pub fn mutants() {
     let folder = tempfile::tempdir().unwrap();
-    let (folder, start) = (folder.path(), FUNCTIONS.find("def triangle").unwrap());
-    let source = FUNCTIONS[start..].split("\n\n\n").next().unwrap();
+    let (folder, source) = (folder.path(), TRIANGLE);
     ["src", "tests"].into_iter().for_each(|name| std::fs::create_dir(folder.join(name)).unwrap());
     write(folder.join("src/shapes.py"), source).unwrap();
     let cases = [

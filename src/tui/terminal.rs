@@ -14,6 +14,7 @@ pub enum Message {
     Events(Vec<Event>),
     /// A background job has some.
     News,
+    #[cfg_attr(not(unix), expect(dead_code))]
     Signal(i32),
 }
 
