@@ -121,7 +121,7 @@ def split_csv_line(line: str) -> list[str] | None:
     current = ""
     quoted = False
     for char in line:
-        if char == "\"":
+        if char == '"':
             quoted = not quoted
         elif char == "," and not quoted:
             fields.append(current)
@@ -290,13 +290,13 @@ def bowling_score(rolls: list[int]) -> int | None:
             return None
         pins = rolls[index] + rolls[index + 1]
         if rolls[index] == 10:
-            total += sum(rolls[index:index + 3])
+            total += sum(rolls[index : index + 3])
             index += 1
             continue
         if pins > 10:
             return None
         if pins == 10:
-            pins = sum(rolls[index:index + 3])
+            pins = sum(rolls[index : index + 3])
         total += pins
         index += 2
     return total
@@ -470,5 +470,5 @@ def solve_quadratic(a: float, b: float, c: float) -> list[float] | None:
         return []
     if discriminant == 0:
         return [-b / (2 * a)]
-    root = discriminant ** 0.5
+    root = discriminant**0.5
     return sorted([(-b - root) / (2 * a), (-b + root) / (2 * a)])

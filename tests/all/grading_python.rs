@@ -46,10 +46,6 @@ fn a_class_that_hands_in_python_programs() {
         ("empty", ""),
         ("decorated", "def cached(f):\n    return lambda *a: f(*a)\n@cached\ndef top(xs): return sorted(xs)[-1]"),
         ("guarded", "def top(xs): return sorted(xs)[-1]\nif __name__ == '__main__':\n    assert top([1]) == max([1])"),
-        (
-            "nesting",
-            "import ctypes, os\nc = ctypes.CDLL(None)\ndef top(xs):\n    for _ in range(3000): c.mkdir(b'd', 0o700); c.chdir(b'd')\n    os._exit(0)",
-        ),
         ("wandering", "import os\ndef top(xs): open(os.path.abspath('gone'))"),
     ];
     insta::assert_snapshot!(bilingual_marks(&folder(
@@ -57,6 +53,15 @@ fn a_class_that_hands_in_python_programs() {
         checks,
         &class
     )));
+}
+
+#[test]
+fn folders_nested_past_the_longest_path_do_not_stop_the_grading() {
+    let nesting = "import ctypes, os\nc = ctypes.CDLL(None)\ndef f(x):\n    \
+        for _ in range(3000): c.mkdir(b'd', 0o700); c.chdir(b'd')\n    os._exit(0)";
+    let checks = "submit = 'program'\nseconds = 60\n[[check]]\nname = 'C'\ntests = ['x = 1 => 1']";
+    let folder = folder("def f(x): return x", checks, &[("nesting", nesting), ("right", "def f(x): return 1")]);
+    assert_eq!(marks(&folder, ""), "nesting.py 0.0: With x = 1: the program crashes (status 0).\nright.py 1.0: \n");
 }
 
 #[test]
