@@ -47,6 +47,17 @@ def keeps_state_to_itself(tree: ast.Module, source: str) -> bool:
     return not (imported and stores_outside or lingers or REACHES_OUT.search(source))
 
 
+def is_future(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
+
+
+def place(constant: object) -> tuple[str, int] | None:
+    """Tells apart the code of a module's `def` and `class` statements."""
+    if isinstance(constant, types.CodeType) and not re.fullmatch(r"<\w+>|__annotate__", constant.co_name):
+        return constant.co_name, constant.co_firstlineno
+    return None
+
+
 class Prepared:
     def __init__(self, source: str, path: str, function: str, probes: bool, has_faults: bool) -> None:
         self.tree, self.path = ast.parse(source, path), path
@@ -57,7 +68,7 @@ class Prepared:
             with contextlib.suppress(Exception):
                 importlib.import_module(name)
         self.is_stateless = set(imports(self.tree)) <= standard & STATELESS and keeps_state_to_itself(self.tree, source)
-        scope = scopes(self.tree)[function]
+        self.scope = scope = scopes(self.tree)[function]
         graph = Graph(scope)
         self.faults: list[list[Fault]] = faults_by_node(graph) if has_faults else []
         Instrumenter(graph, probes).rewrite(scope)
@@ -66,7 +77,14 @@ class Prepared:
     def changed(self, node: int, key: int) -> types.CodeType:
         """Instrumenting has wrapped the parts that a fault changes, and replaced none."""
         with applied(self.faults[node][key]):
-            return compile(self.tree, self.path, "exec", dont_inherit=True)
+            if isinstance(self.scope, ast.Module):
+                return compile(self.tree, self.path, "exec", dont_inherit=True)
+            # Compiling the rest of the file again would cost more than the runs.
+            line = self.scope.lineno
+            needed = [it for it in self.tree.body if is_future(it) or it.lineno <= line <= (it.end_lineno or 0)]
+            part = compile(ast.Module(needed, []), self.path, "exec", dont_inherit=True)
+        new = {place(it): it for it in part.co_consts if place(it)}
+        return self.code.replace(co_consts=tuple(new.get(place(it), it) for it in self.code.co_consts))
 
 
 prepare = functools.lru_cache(maxsize=16)(Prepared)

@@ -5,6 +5,7 @@ A module is imported where it is first needed, since most workers need only some
 
 import contextlib
 import gc
+import itertools
 import os
 import signal
 import socket
@@ -103,7 +104,9 @@ class Server:
             case "changes":
                 from .faults import changes
 
-                return {"changes": list(changes(request["source"], request["function"]))}
+                return {
+                    "changes": list(itertools.islice(changes(request["source"], request["function"]), request["most"]))
+                }
             case "harmless":
                 from .harmless import is_harmless
 

@@ -14,7 +14,11 @@ pub const ARRAY_ITEMS: usize = 1_000_000;
 pub const UNITS: usize = 1_000_000;
 
 /// The nodes of a program, times its mutants.
-pub const MUTANT_NODES: usize = 2_000_000;
+pub const MUTANT_NODES: usize = 200_000_000;
+/// The same for a Python function, each of whose mutants is compiled.
+pub const PYTHON_MUTANT_NODES: usize = 2_000_000;
+/// Changes that the explorer can take back.
+pub const UNDO_STEPS: usize = 500;
 /// Seconds that a Python test may take for each million steps that it is allowed.
 pub const PYTHON_SECONDS: f64 = 2.0;
 /// Machine words that one run may keep in arrays and output (256 MiB).

@@ -73,7 +73,7 @@ pub fn check(arguments: arguments::Check, out: &mut dyn Write) -> Result<Status,
 pub fn mutate(arguments: arguments::Mutate, out: &mut dyn Write) -> Result<Status, Failure> {
     let (mut job, cancel) = (Job::open(&arguments.subject, arguments.write)?, Cancel::default());
     job.run_all();
-    let mutants = Mutants::list(&job.source.program, arguments.subject.tests.max_steps, &cancel)
+    let mutants = Mutants::list(&job.source.program, arguments.subject.tests.max_steps)
         .map_err(|it| Failure::Message(it.to_string()))?;
     let killers = |job: &Job| mutants.killers(&job.report.tests.iter().map(|row| &*row.test).collect_vec(), &cancel);
     let (mut killed_by, given) = (killers(&job), job.report.tests.len());

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::base::{Diagnostic, Span};
+use crate::base::{Diagnostic, Span, limits};
 use crate::graph::NodeId;
 use crate::language::{Program, Reading, Token};
 use crate::suite::Suite;
@@ -92,6 +92,7 @@ impl History {
     /// Starts a change that one undo takes back.
     pub fn change(&mut self, name: &'static str) -> &mut Document {
         self.past.push((self.now.clone(), name));
+        self.past.drain(..self.past.len().saturating_sub(limits::UNDO_STEPS));
         self.undone.clear();
         self.amend()
     }

@@ -113,7 +113,7 @@ impl Explorer {
         self.scores_mutants |= self.study == Some(Study::Mutants);
         let (program, max_steps, it) = (self.program().clone(), self.options.max_steps, &mut self.analysis.quality);
         if it.mutants.renew(self.scores_mutants.then_some(())).is_some() {
-            it.mutants.start(&self.bell, move |cancel| Mutants::list(&program, max_steps, cancel).map(Arc::new));
+            it.mutants.start(&self.bell, move |_| Mutants::list(&program, max_steps).map(Arc::new));
         }
         let Some(Ok(mutants)) = it.mutants.fresh().cloned() else { return };
         if let Some(fates) = it.examining.as_mut().filter(|_| self.draft.is_none()).and_then(|job| job.take().pop()) {

@@ -1,9 +1,7 @@
 //! What properties, relations and mutants need of a language.
 
-use std::sync::Arc;
-
-use super::model::Expr;
-use super::{Budget, Input, Program, Run};
+use super::model::{Action, Expr};
+use super::{Budget, Input, Run, Test, Verdict};
 use crate::base::{Diagnostic, Value};
 use crate::graph::NodeId;
 
@@ -60,14 +58,17 @@ pub enum Judged {
 }
 
 /// One small fault.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Deserialize)]
 pub struct Change {
     pub node: NodeId,
     pub operator: String,
     /// What the node says with the fault in it.
     pub text: String,
-    /// For the language's own use.
+    /// Its number among the node's faults.
     pub key: usize,
+    /// What the node then does, in a language whose model is what runs.
+    #[serde(skip)]
+    pub action: Option<Action>,
 }
 
 /// A program that formulas can be about, and that faults can be put into.
@@ -81,9 +82,9 @@ pub trait Checkable {
     /// Runs the case, and the follow-up if there is one. Returns the case's run.
     fn check(&self, formula: &Formula, case: &Case, followup: Option<&Input>, budget: &Budget) -> (Run, Judged);
 
-    /// Every small fault that it could have.
-    fn changes(&self) -> Vec<Change>;
+    /// The small faults that it could have, up to `most` of them.
+    fn changes(&self, most: usize) -> Vec<Change>;
 
-    /// The program with the fault in it. It takes the same tests.
-    fn changed(&self, change: &Change) -> Result<Arc<dyn Program>, Diagnostic>;
+    /// Runs a test with the fault in the program. The run's trace means nothing.
+    fn run_changed(&self, change: &Change, test: &Test, budget: &Budget) -> (Run, Option<Verdict>);
 }

@@ -85,14 +85,16 @@ pub fn ask_solver(
     cancel: &Cancel,
     kills: &dyn Fn(&Input) -> bool,
 ) -> Answer {
-    let Some(model) = mutants.original.model().filter(|model| !model.is_python) else { return Answer::Unknown };
+    let Some((model, faulty)) = mutants.original.model().zip(mutant.change.action.as_ref()) else {
+        return Answer::Unknown;
+    };
     let (node, parameters) = (mutant.change.node, mutants.original.parameters().unwrap_or_default());
-    let (_, faulty) = model.faults(node).swap_remove(mutant.change.key);
+
     let names = parameters.iter().map(|it| format!("in{}", it.variable)).collect_vec();
     // Side by side, a mutant that never ends would not reach the assertion, so with loops that finds only killers.
     let questions = [
-        (step_by_step(model, node, &faulty), Some("mark"), true),
-        (side_by_side(model, node, &faulty), None, model.graph.loops().is_empty()),
+        (step_by_step(model, node, faulty), Some("mark"), true),
+        (side_by_side(model, node, faulty), None, model.graph.loops().is_empty()),
     ];
     for (source, mark, is_proof) in questions {
         match source.map(|source| find_failures(&source, mark, &names, mutants.max_steps, timeout, cancel)) {

@@ -17,7 +17,6 @@ use crate::language::{Budget, Change, Outcome, Program, Run, Test, Verdict};
 /// The program with one small fault in it.
 pub struct Mutant {
     pub change: Change,
-    program: Arc<dyn Program>,
 }
 
 /// A program, and all its mutants.
@@ -34,8 +33,8 @@ pub struct Mutants {
 pub enum Refusal {
     #[error("mutants need a program, and this is a bare graph")]
     NeedsProgram,
-    #[error("this program has {} mutants, and the limit for one of its size is {}", grouped(*.0), grouped(*.1))]
-    TooMany(usize, usize),
+    #[error("this program has more than {} mutants, which is the limit for one of its size", grouped(*.0))]
+    TooMany(usize),
 }
 
 /// A test that has been run on the original, and is fit to judge a mutant.
@@ -65,15 +64,15 @@ fn exception(outcome: &Outcome) -> Option<&str> {
 }
 
 /// Whether the two differ in outcome, output or final state.
-fn differs((baseline, of_a): (&Baseline, &Graph), (b, of_b): (&Run, &Graph)) -> bool {
+fn differs(baseline: &Baseline, b: &Run, graph: &Graph) -> bool {
     let a = &baseline.run;
     let lacks = |(name, value): (&str, &Value)| {
-        value.is_literal() && !b.named_state(of_b).any(|(other, it)| other == name && it.equals(value))
+        value.is_literal() && !b.named_state(graph).any(|(other, it)| other == name && it.equals(value))
     };
     (a.outcome.name(), exception(&a.outcome)) != (b.outcome.name(), exception(&b.outcome))
         || match baseline.sees_only_expectable {
-            true => exception(&a.outcome).is_none() && (a.output != b.output || a.named_state(of_a).any(lacks)),
-            false => a.output != b.output || !a.named_state(of_a).sorted().eq(b.named_state(of_b).sorted()),
+            true => exception(&a.outcome).is_none() && (a.output != b.output || a.named_state(graph).any(lacks)),
+            false => a.output != b.output || !a.named_state(graph).sorted().eq(b.named_state(graph).sorted()),
         }
 }
 
@@ -85,28 +84,27 @@ impl Mutant {
 
     /// `budget` is the run's on the mutant.
     pub fn is_killed_by(&self, baseline: &Baseline, original: &dyn Program, budget: &Budget) -> bool {
-        if !baseline.reached.has_node(self.change.node) {
+        let Some(language) = original.checkable().filter(|_| baseline.reached.has_node(self.change.node)) else {
             return false;
-        }
-        match self.program.run_test(&baseline.test, budget) {
+        };
+        match language.run_changed(&self.change, &baseline.test, budget) {
             (run, _) if run.outcome == Outcome::OutOfSteps => !budget.cancel.is_cancelled(),
             (_, Some(verdict)) => verdict != Verdict::Pass,
-            (run, None) => differs((baseline, original.graph()), (&run, self.program.graph())),
+            (run, None) => differs(baseline, &run, original.graph()),
         }
     }
 }
 
 impl Mutants {
     /// `max_steps` is for each run of one.
-    pub fn list(original: &Arc<dyn Program>, max_steps: usize, cancel: &Cancel) -> Result<Mutants, Refusal> {
+    pub fn list(original: &Arc<dyn Program>, max_steps: usize) -> Result<Mutants, Refusal> {
         let language = original.checkable().ok_or(Refusal::NeedsProgram)?;
-        let (changes, most) = (language.changes(), limits::MUTANT_NODES / original.graph().node_count());
-        if changes.len() > most {
-            return Err(Refusal::TooMany(changes.len(), most));
+        let limit = if original.functions().is_some() { limits::PYTHON_MUTANT_NODES } else { limits::MUTANT_NODES };
+        let most = limit / original.graph().node_count();
+        let all = language.changes(most + 1).into_iter().map(|change| Mutant { change }).collect_vec();
+        if all.len() > most {
+            return Err(Refusal::TooMany(most));
         }
-        // A change that the language refuses, such as an array where an integer is needed, is no mutant.
-        let build = |change: Change| Some(Mutant { program: language.changed(&change).ok()?, change });
-        let all = changes.into_iter().take_while(|_| !cancel.is_cancelled()).filter_map(build).collect();
         Ok(Mutants { original: original.clone(), all, max_steps, sees_only_expectable: false })
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use covlab::base::Cancel;
-use covlab::language::{Program, Test};
+use covlab::language::{Budget, Program, Test};
 use covlab::mutants::{Fate, Mutants, examine};
 use itertools::{Itertools, iproduct};
 
@@ -15,8 +15,7 @@ use crate::support::{Folder, compile, sample, seeds, spelling};
 /// Holds each fate against `tests`, and returns the fates.
 fn fates_hold(program: &Arc<dyn Program>, tests: &[String], timeout: u64, context: &str) -> Vec<Fate> {
     let cancel = Cancel::default();
-    let mutants = Mutants::list(program, 2_000, &cancel).unwrap();
-    assert_eq!(mutants.all.len(), program.checkable().unwrap().changes().len(), "{context}");
+    let mutants = Mutants::list(program, 2_000).unwrap();
     let fates = examine(&mutants, &(0..mutants.all.len()).collect_vec(), &[], Duration::from_secs(timeout), &cancel);
     let tests = tests.iter().map(|test| program.parse_test(test).unwrap()).collect_vec();
     let found = fates
@@ -56,6 +55,52 @@ fn no_input_kills_an_equivalent_mutant() {
         equivalent += fates_hold(&program, &tests, 2, &source).iter().filter(|&it| *it == Fate::Equivalent).count();
     }
     assert!(equivalent > 0);
+}
+
+#[test]
+fn a_mutant_runs_as_its_text_says() {
+    for (_, mut rng) in seeds(30) {
+        let program = compile(&spelling::plain(&random::program(&mut rng)));
+        let (model, names, language) =
+            (program.model().unwrap(), &program.graph().variables, program.checkable().unwrap());
+        // Naming every variable first gives each its old number, so that the same tests fit.
+        let mention = |(name, it): (_, &covlab::language::model::Variable)| match it.is_array {
+            true => format!(" or len({name}) = 0"),
+            false => format!(" or {name} = 0"),
+        };
+        let mentions = names.iter().zip(&model.variables).map(mention).join("");
+        let requires = model.requires.as_ref().map_or("true".into(), |it| model.show(it));
+        let tests = [(); 5].map(|()| program.parse_test(&Inputs::random(&mut rng).spell(names)).unwrap());
+        for change in language.changes(usize::MAX) {
+            let text =
+                |node: usize| if node == change.node { change.text.clone() } else { model.actions[node].show(names) };
+            let body = model.unparse(&|node| (String::new(), text(node)));
+            let source = format!("requires (true{mentions}) and ({requires});\n{body}");
+            let (written, budget) = (compile(&source), Budget::steps(300));
+            for test in &tests {
+                let (ours, theirs) =
+                    (language.run_changed(&change, test, &budget).0, written.run(&test.input, &budget));
+                assert_eq!(
+                    (ours.outcome, ours.output, ours.state),
+                    (theirs.outcome, theirs.output, theirs.state),
+                    "{source}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_python_mutant_changes_its_own_function_alone() {
+    let source = "from __future__ import annotations\nimport functools\nK = [lambda: 1, lambda: 2]\n\
+        def g(a): return a + 1\nclass C:\n    @staticmethod\n    @functools.cache\n    def f(a: Missing):\n        return g(a) + K[1]()\n";
+    let folder = Folder::with(&[("p.py", source), ("p.tests", "a = 0 => 3")]);
+    let all = folder.json("mutate p.py --function C.f --timeout 0")["mutants"].take();
+    let state = |text: &str| all.as_array().unwrap().iter().find(|it| it["text"] == text).unwrap()["state"] == "killed";
+    assert!(state("return g(a) - K[1]()") && state("return g(a) + K[0]()"));
+    folder.write("p.tests", "a = 0 => result >= 1");
+    let all = folder.json("mutate p.py --function C.f --timeout 0")["mutants"].take();
+    assert!(all.as_array().unwrap().iter().any(|it| it["text"] == "return g(a) * K[1]()" && it["state"] != "killed"));
 }
 
 #[test]

@@ -78,7 +78,7 @@ impl Key {
         cancel: &Cancel,
     ) -> Result<Key, Diagnostic> {
         let mutate = |check: &Check| {
-            let mut listed = Mutants::list(&reference.program, reference.max_steps, cancel);
+            let mut listed = Mutants::list(&reference.program, reference.max_steps);
             listed.iter_mut().for_each(|mutants| mutants.sees_only_expectable = true);
             listed.map_err(|refusal| check.fault(refusal.to_string()))
         };

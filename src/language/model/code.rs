@@ -9,7 +9,7 @@ use crate::graph::{ConditionValue, Next, NodeId, Role, VarId};
 /// An integer register or an array register. In each bank, variables come first.
 pub(super) type Slot = u32;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Op {
     Nothing,
     Move {
@@ -55,7 +55,7 @@ pub(super) struct Operands {
 }
 
 /// Instructions whose own work outweighs the cost of a call.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Rare {
     Zeros { to: Slot, length: Slot },
     Push { array: Slot, from: Slot },
@@ -67,7 +67,7 @@ pub(super) enum Rare {
     FailAssert,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Instruction {
     pub op: Op,
     pub next: u32,
@@ -77,7 +77,7 @@ pub(super) struct Instruction {
     pub hazard: Option<u32>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Code {
     pub(super) instructions: Vec<Instruction>,
     /// The integer registers at the start: the constants are in place.
@@ -111,29 +111,39 @@ impl Code {
         let count = model.variables.len();
         let free_steps = usize::from(model.graph.node(0).role == Role::Enter);
         let code = Code { instructions: Vec::new(), registers: vec![None; count], array_count: count, free_steps };
-        let (constants, scratch) = Default::default();
-        let mut compiler =
-            Compiler { model, code, constants, scratch, scratch_in_use: 0, arrays_in_use: 0, node: 0, hazards: 0 };
-        let (mut starts, mut jumps) = (Vec::new(), Vec::new());
-        for node in model.graph.node_ids() {
+        let (mut compiler, mut starts, mut jumps) = (Compiler::new(model, code), Vec::new(), Vec::new());
+        for (node, action) in model.actions.iter().enumerate() {
             starts.push(compiler.code.instructions.len());
-            jumps.extend(compiler.node(node));
+            jumps.extend(compiler.node(node, action));
             compiler.code.instructions[starts[node]].starts_node = true;
         }
-        for (jump, node) in jumps {
-            compiler.aim(jump, starts[node]);
-        }
+        jumps.into_iter().for_each(|(jump, node)| compiler.aim(jump, starts[node]));
+        compiler.code
+    }
+
+    /// A copy in which `node` jumps to code for another action, at the end.
+    pub fn patched(&self, model: &Model, node: NodeId, action: &Action) -> Code {
+        let start = |node: NodeId| self.instructions.partition_point(|it| (it.node as NodeId) < node);
+        let mut compiler = Compiler::new(model, self.clone());
+        let first = &mut compiler.code.instructions[start(node)];
+        (first.op, first.next) = (Op::Nothing, self.instructions.len() as u32);
+        compiler.node(node, action).into_iter().for_each(|(jump, to)| compiler.aim(jump, start(to)));
         compiler.code
     }
 }
 
-impl Compiler<'_> {
+impl<'a> Compiler<'a> {
+    fn new(model: &'a Model, code: Code) -> Self {
+        let (constants, scratch) = Default::default();
+        Compiler { model, code, constants, scratch, scratch_in_use: 0, arrays_in_use: 0, node: 0, hazards: 0 }
+    }
+
     /// Returns the jumps that leave the node, with the nodes that they go to.
-    fn node(&mut self, node: NodeId) -> Vec<(Jump, NodeId)> {
+    fn node(&mut self, node: NodeId, action: &Action) -> Vec<(Jump, NodeId)> {
         (self.node, self.hazards, self.scratch_in_use, self.arrays_in_use) = (node, 0, 0, 0);
         let (model, graph) = (self.model, &self.model.graph);
         let mut leaving = None;
-        match &model.actions[node] {
+        match action {
             Action::Skip => self.emit(Op::Nothing),
             Action::Exit => self.emit(Op::Exit),
             Action::Read(target) => self.emit(Op::Rare(Rare::Read(*target as Slot))),

@@ -1,5 +1,5 @@
-//! A structured model as WHILE text again, with changes. Mutants, and the programs that put a question about a program
-//! to the solver, are made this way.
+//! A structured model as WHILE text again, with changes. The programs that put a question about a program to the solver
+//! are made this way.
 
 use super::Model;
 use crate::graph::{NodeId, Shape};

@@ -1,12 +1,12 @@
 //! Properties, relations and mutants of a Python function.
 
-use std::sync::Arc;
-
 use serde_json::{Value as Json, json};
 
 use super::{Python, ask, wire};
 use crate::base::{Diagnostic, Value};
-use crate::language::{Budget, Case, Change, Checkable, Formula, Input, Judged, Mode, Outcome, Program, Purpose, Run};
+use crate::language::{
+    Budget, Case, Change, Checkable, Formula, Input, Judged, Mode, Outcome, Program, Purpose, Run, Test, Verdict,
+};
 
 pub(super) fn extras(case: &Case) -> Json {
     Json::Object(case.extras.iter().map(|(name, value)| (name.clone(), wire::argument(value))).collect())
@@ -54,13 +54,14 @@ impl Checkable for Python {
         (run, judged)
     }
 
-    fn changes(&self) -> Vec<Change> {
-        let request = json!({ "ask": "changes", "source": *self.source, "function": self.description.function });
+    fn changes(&self, most: usize) -> Vec<Change> {
+        let request =
+            json!({ "ask": "changes", "source": *self.source, "function": self.description.function, "most": most });
         let answer = ask(&self.settings, &request, &self.source).ok();
         answer.and_then(|mut it| serde_json::from_value(it["changes"].take()).ok()).unwrap_or_default()
     }
 
-    fn changed(&self, change: &Change) -> Result<Arc<dyn Program>, Diagnostic> {
-        Ok(Arc::new(Python { change: Some([change.node, change.key]), model: None, ..self.clone() }))
+    fn run_changed(&self, change: &Change, test: &Test, budget: &Budget) -> (Run, Option<Verdict>) {
+        Python { change: Some([change.node, change.key]), ..self.clone() }.run_test(test, budget)
     }
 }

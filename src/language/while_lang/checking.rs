@@ -1,16 +1,14 @@
 //! Properties, relations and mutants of a WHILE program.
 
-use std::sync::Arc;
-
-use itertools::Itertools;
-
 use super::expressions::Kind;
 use super::scan::scan;
 use super::scope::Scope;
 use super::{Parsed, Rule, While, parse, span_of};
 use crate::base::{Diagnostic, Value};
 use crate::language::model::{Evaluator, Expr, Function};
-use crate::language::{Budget, Case, Change, Checkable, Formula, Input, Judged, Outcome, Program, Purpose, Run};
+use crate::language::{
+    Budget, Case, Change, Checkable, Formula, Input, Judged, Outcome, Program, Purpose, Record, Run, Test, Verdict,
+};
 
 impl Checkable for While {
     fn read_formula(&self, text: &str, purpose: Purpose, extras: &[String]) -> Parsed<Formula> {
@@ -61,7 +59,7 @@ impl Checkable for While {
         (run, judged)
     }
 
-    fn changes(&self) -> Vec<Change> {
+    fn changes(&self, most: usize) -> Vec<Change> {
         let of_node = |node: usize| {
             let faults = self.model.faults(node).into_iter().enumerate();
             faults.map(move |(key, (operator, action))| Change {
@@ -69,26 +67,17 @@ impl Checkable for While {
                 operator: operator.into(),
                 text: action.show(&self.graph().variables),
                 key,
+                action: Some(action),
             })
         };
-        self.graph().node_ids().flat_map(of_node).collect()
+        self.graph().node_ids().flat_map(of_node).take(most).collect()
     }
 
-    fn changed(&self, change: &Change) -> Parsed<Arc<dyn Program>> {
-        let (model, graph) = (&self.model, self.graph());
-        // Naming every variable first gives each its old number and kind, so that the same tests fit.
-        let mention = |(name, it): (&String, &crate::language::model::Variable)| {
-            if it.is_array { format!(" or len({name}) = 0") } else { format!(" or {name} = 0") }
-        };
-        let mentions = graph.variables.iter().zip(&model.variables).map(mention).join("");
-        let requires = model.requires.as_ref().map_or("true".into(), |it| model.show(it));
-        let text = |node: usize| {
-            if node == change.node { change.text.clone() } else { model.actions[node].show(&graph.variables) }
-        };
-        let source = format!(
-            "requires (true{mentions}) and ({requires});\n{}",
-            model.unparse(&|node| (String::new(), text(node)))
-        );
-        Ok(Arc::new(super::compile(&source, false)?))
+    fn run_changed(&self, change: &Change, test: &Test, budget: &Budget) -> (Run, Option<Verdict>) {
+        let action = change.action.as_ref().expect("this program listed the change");
+        let budget = Budget { records: Record::Nodes, ..budget.clone() };
+        let run = self.code.patched(&self.model, change.node, action).run(&self.model, &test.input, &budget);
+        let verdict = test.judge(self, &run);
+        (run, verdict)
     }
 }
