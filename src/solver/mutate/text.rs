@@ -62,12 +62,17 @@ impl Mutator<'_> {
         let mut letters = old.chars().take(LONGEST_LIST).collect_vec();
         let start = if self.random.bool() { letters.len() } else { self.random.usize(..=letters.len()) };
         let one = start.saturating_sub(1)..start;
-        match (self.random.u8(..if old.is_empty() { 17 } else { 23 }), neighbour) {
+        match (self.random.u8(..if old.is_empty() { 17 } else { 25 }), neighbour) {
             (13 | 14, _) if !self.words.is_empty() => return self.words[self.random.usize(..self.words.len())].clone(),
             (15, _) => return self.record(),
             (16, _) => return Some(self.length()).map_or(String::new(), |length| self.digits(length)),
             (17..=19, _) => return self.with_other_field(old),
-            (20.., _) => *self.random.choice(&mut letters).expect("it is not empty") = letter(self),
+            (23.., _) => {
+                // Programs check a text's length and its alphabet together.
+                let alphabet = self.random.choice(&self.words).map_or(letters.clone(), |it| it.chars().collect());
+                letters.iter_mut().for_each(|it| *it = self.random.choice(&alphabet).copied().unwrap_or(*it));
+            }
+            (20..=22, _) => *self.random.choice(&mut letters).expect("it is not empty") = letter(self),
             (12, _) => {
                 let length = self.length();
                 let piece = if self.random.bool() { self.piece() } else { old.into() };
