@@ -176,7 +176,9 @@ impl World<'_> {
                     if !is_last
                         && graph.loop_at(head).is_some_and(|each| nodes.iter().all(|&it| each.contains(it))) =>
                 {
-                    (format!("the loop at {}", at(head)), format!("runs while {}", graph.node(head).text))
+                    let text = &graph.node(head).text;
+                    let link = if text.starts_with("for ") && model.is_python { "" } else { "while " };
+                    (format!("the loop at {}", at(head)), format!("runs {link}{text}"))
                 }
                 Some(_) => ("the run".into(), format!("{took} a way through {}", nodes_phrase(model, nodes))),
             },

@@ -51,7 +51,8 @@ pub enum Facts {
 }
 
 pub fn version() -> String {
-    z3::full_version().to_owned()
+    // Only older releases put their name first.
+    format!("Z3 {}", z3::full_version().trim_start_matches("Z3 "))
 }
 
 /// Runs `work` on this thread's Z3 context, which it starts if need be, and interrupts Z3 once `stop` is set.
