@@ -13,7 +13,7 @@ unreadable = { $found } cannot be read: { $cause }.
 binary = { $found } is not a text file.
 link = { $found } is a link or a device, and not a file.
 empty = { $found } is empty.
-unparsable = Line { $line } cannot be read: { $cause }.
+unparsable = Line { $line } cannot be read: { $cause }
 and-more = And { $count } more.
 
 ## Tests that are handed in
@@ -24,7 +24,7 @@ too-many-tests = { $most ->
    *[other] Only the first { $most } tests count, of { $count }.
 }
 own-waiver = Line { $line }: a waiver earns nothing.
-not-harmless = Line { $line }: a test may use only values, the program's classes and simple built-in functions. For an exception, write `raises ValueError`.
+not-harmless = Line { $line }: a test may use only values, the program's classes and simple built-in functions, and no name that starts with _. For an exception, write `raises ValueError`.
 wrong-expectation = Line { $line }: the program does not do what this test expects, so the test earns nothing.
 endless-test = Line { $line }: this test does not end, so it earns nothing.
 too-many-endless = { $count } tests do not end, so those from line { $line } on were not run.

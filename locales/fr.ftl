@@ -13,7 +13,7 @@ unreadable = { $found } est illisible : { $cause }.
 binary = { $found } n'est pas un fichier texte.
 link = { $found } est un lien ou un périphérique, et non un fichier.
 empty = { $found } est vide.
-unparsable = La ligne { $line } est incorrecte : { $cause }.
+unparsable = La ligne { $line } est incorrecte : { $cause }
 and-more = Et { $count } de plus.
 
 ## Les tests rendus
@@ -24,7 +24,7 @@ too-many-tests = { $most ->
    *[other] Seuls les { $most } premiers tests comptent, sur { $count }.
 }
 own-waiver = Ligne { $line } : une dispense ne rapporte rien.
-not-harmless = Ligne { $line } : un test ne peut utiliser que des valeurs, les classes du programme et des fonctions natives simples. Pour une exception, écrivez `raises ValueError`.
+not-harmless = Ligne { $line } : un test ne peut utiliser que des valeurs, les classes du programme et des fonctions natives simples, sans nom commençant par _. Pour une exception, écrivez `raises ValueError`.
 wrong-expectation = Ligne { $line } : le programme ne fait pas ce que ce test attend, donc le test ne rapporte rien.
 endless-test = Ligne { $line } : ce test ne se termine pas, donc il ne rapporte rien.
 too-many-endless = { $count } tests ne se terminent pas, donc ceux à partir de la ligne { $line } n'ont pas été exécutés.

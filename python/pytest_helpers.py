@@ -38,7 +38,7 @@ def meets(expectation, now, before):
             node.args = [ast.Constant(ast.unparse(node.args[0]))]
     helpers = {"old": lambda text: eval(text, now | before), "reverse": lambda items: items[::-1], "math": math}
     value = eval(ast.unparse(tree), helpers | now)
-    return value == now["result"] or bool(value) and (value is True or bool(re.search("result|output", expectation)))
+    return bool(value) if re.search(r"\b(result|output)\b", expectation) else value is True or value == now["result"]
 
 
 def call(module, name, arguments):
@@ -47,7 +47,8 @@ def call(module, name, arguments):
     owner = function = module[first]
     for part in (part for part in rest if part not in ("__init__", "__new__")):
         owner, function = function, getattr(function, part)
-    function = getattr(function, "fget", function)
+    accessor = "fget" if "@" not in name else "fset" if arguments.keys() - {"self"} else "fdel"
+    function = getattr(function, accessor, function)
     bound = inspect.signature(function).bind_partial()
     if "self" in bound.signature.parameters and "self" not in arguments:
         arguments = {"self": owner(), **arguments}

@@ -239,7 +239,7 @@ def is_magic_square(grid: list[list[int]]) -> bool:
     target = sum(grid[0])
     diagonal = 0
     antidiagonal = 0
-    for index, column in enumerate(zip(*grid)):
+    for index, column in enumerate(zip(*grid, strict=False)):
         if sum(grid[index]) != target:
             return False
         if sum(column) != target:

@@ -9,6 +9,7 @@ import types
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from .names import imported_names, spelled
 from .spies import FAMILIES, locate
 
 # The classes whose methods can be banned, as `sort` or as `list.sort`.
@@ -35,7 +36,7 @@ def mentions(tree: ast.Module) -> Iterator[tuple[str, int]]:
     own |= {it.arg for it in parts if isinstance(it, ast.arg)}
     defined = {it.name for it in parts if isinstance(it, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)}
     methods = {getattr(it, "name", "") for kind in parts if isinstance(kind, ast.ClassDef) for it in kind.body}
-    imported = {it.asname or it.name.split(".")[0] for it in parts if isinstance(it, ast.alias)}
+    imported = imported_names(parts)
     for it in parts:
         if isinstance(it, ast.Import | ast.ImportFrom):
             for alias in it.names:
@@ -47,7 +48,7 @@ def mentions(tree: ast.Module) -> Iterator[tuple[str, int]]:
         if isinstance(it, ast.Name) and it.id not in own | defined and hasattr(builtins, it.id):
             yield aliases.get(it.id, it.id), it.lineno
         elif isinstance(it, ast.Attribute):
-            first, _, rest = ast.unparse(it).partition(".")
+            first, _, rest = spelled(it).partition(".")
             if first not in own:
                 yield f"{aliases.get(first, first)}.{rest}".removeprefix("builtins."), it.lineno
             if it.attr not in methods and first not in imported:

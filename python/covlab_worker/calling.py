@@ -78,6 +78,7 @@ class Caller:
         self.code, self.path, self.caller = code, path, caller
         self.module: Values | None = None
         self.order: list[str] = []
+        self.finishes = True
 
     def load(self, name: str) -> dict[str, Any]:
         module = sys.modules[name] = types.ModuleType(name)
@@ -103,7 +104,8 @@ class Caller:
         if name in ("__init__", "__new__"):
             return holder
         member = getattr(holder, f"_{owners[-1]}{name}" if name.startswith("__") and not name.endswith("__") else name)
-        found: Any = member.fget if isinstance(member, property) else member
+        accessor = "fget" if "@" not in self.caller else "fset" if arguments.keys() - {"self"} else "fdel"
+        found: Any = getattr(member, accessor) if isinstance(member, property) else member
         if getattr(found, "__code__", None) and found.__code__.co_varnames[:1] == ("self",) and "self" not in arguments:
             arguments["self"] = holder()
         return found
@@ -128,7 +130,8 @@ class Caller:
                     raise Missing(self.caller) from error
                 now |= arguments
                 on_start(arguments)
-                now["result"] = finish(call(function, arguments, self.order))
+                result = call(function, arguments, self.order)
+                now["result"] = finish(result) if self.finishes else result
         except BaseException as raised:
             is_clean_exit = isinstance(raised, SystemExit) and not raised.code and self.caller == TOP_LEVEL
             return now, None if is_clean_exit else raised

@@ -5,7 +5,7 @@ from typing import Any
 
 from .graph import Graph, Node
 from .lower import lower
-from .names import TOP_LEVEL, Function, Scope, is_guard, parameters, scopes
+from .names import TOP_LEVEL, Function, Scope, is_guard, parameters, scopes, spelled
 from .values import Fault, encode, instance, kind_of
 
 
@@ -39,6 +39,14 @@ def reads_input(tree: ast.AST) -> bool:
     )
 
 
+def may_be_lazy(tree: ast.Module) -> bool:
+    """Whether a call might return a generator or a coroutine."""
+    parts = list(ast.walk(tree))
+    consumed = {argument for it in parts if isinstance(it, ast.Call) for argument in it.args}
+    lazy = ast.Yield | ast.YieldFrom | ast.AsyncFunctionDef | ast.GeneratorExp
+    return any(isinstance(it, lazy) and not (isinstance(it, ast.GeneratorExp) and it in consumed) for it in parts)
+
+
 def caller(name: str, found: dict[str, Scope]) -> str:
     """The function that a test calls: an inner one is reached through the outermost round it."""
     parts = name.split(".")
@@ -47,7 +55,7 @@ def caller(name: str, found: dict[str, Scope]) -> str:
 
 def inputs(name: str, scope: Function, tree: ast.Module) -> list[Any]:
     classes = {it.name: it for it in tree.body if isinstance(it, ast.ClassDef)}
-    arguments, decorators = scope.args, [ast.unparse(it) for it in scope.decorator_list]
+    arguments, decorators = scope.args, [spelled(it) for it in scope.decorator_list]
     positional = arguments.posonlyargs + arguments.args
     defaults = dict(zip(reversed(positional), reversed(arguments.defaults), strict=False))
     defaults |= {it: value for it, value in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True) if value}
@@ -102,7 +110,12 @@ def describe(source: str, path: str, name: str | None) -> dict[str, Any]:
     name = name or default_scope(found)
     same_ending = [it for it in found if it == name] or [it for it in found if it.endswith(f".{name}")]
     if len(same_ending) != 1:
-        raise Fault(f"the file has no one function `{name}`", "it has " + ", ".join(list(found)[:20]), 1, 0)
+        raise Fault(
+            f"the file has {'several functions' if same_ending else 'no function'} `{name}`",
+            "it has " + ", ".join(list(found)[:20]),
+            1,
+            0,
+        )
     name = same_ending[0]
     scope, entry = found[name], found[caller(name, found)]
     graph = Graph(scope)
@@ -121,6 +134,7 @@ def describe(source: str, path: str, name: str | None) -> dict[str, Any]:
         "function": name,
         "caller": caller(name, found),
         "functions": list(found),
+        "is_lazy": may_be_lazy(tree),
         "variables": names,
         "parameters": [[variables[it], kind] for it, kind in given],
         "constants": [encode(it) for it in dict.fromkeys(constants) if not isinstance(it, str) or len(it) < 40][:200],

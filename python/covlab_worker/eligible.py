@@ -4,7 +4,7 @@ import ast
 from typing import Any
 
 from .graph import Graph
-from .names import Effects, Scope
+from .names import Effects, Scope, spelled
 
 # Calling these changes no variable, and runs no code of the user's.
 HARMLESS = {"len", "abs", "min", "max", "sum", "range", "enumerate", "print", "str", "int", "bool", "sorted", "list"}
@@ -22,7 +22,7 @@ def keeps_to_itself(scope: Scope, tree: ast.Module, graph: Graph, arrays: set[st
     lists -= {name for it in assignments if not isinstance(it.value, ast.List) for name in Effects([it]).definitions}
     own = {name for node in graph.nodes for name in node.effects.definitions}
     appends = {
-        it.func for it in body if isinstance(it, ast.Call) and ast.unparse(it.func) in {f"{it}.append" for it in lists}
+        it.func for it in body if isinstance(it, ast.Call) and spelled(it.func) in {f"{it}.append" for it in lists}
     }
     safe = {it.value for it in body if isinstance(it, ast.Subscript | ast.Return)} | {
         it.iter for it in body if isinstance(it, ast.For)
@@ -30,7 +30,7 @@ def keeps_to_itself(scope: Scope, tree: ast.Module, graph: Graph, arrays: set[st
     safe |= {
         argument
         for it in body
-        if isinstance(it, ast.Call) and ast.unparse(it.func) in ("len", "enumerate")
+        if isinstance(it, ast.Call) and spelled(it.func) in ("len", "enumerate")
         for argument in it.args
     }
     safe |= {it.operand for it in body if isinstance(it, ast.UnaryOp)} | {getattr(it, "test", None) for it in body}
@@ -81,7 +81,7 @@ def list_parameters(scope: Scope, tree: ast.Module, graph: Graph, kinds: dict[st
     arrays = {name for name, kind in kinds.items() if kind == {"list": "int"}}
     # A `Sequence` or an `Iterable` need not behave as a list does.
     if any(
-        "list" not in ast.unparse(it.annotation or it).lower()
+        "list" not in spelled(it.annotation or it).lower()
         for it in ast.walk(given)
         if isinstance(it, ast.arg) and it.arg in arrays
     ):

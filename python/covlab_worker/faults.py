@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
-from .graph import Graph
+from .graph import Graph, own_text
 from .names import scopes
 
 ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod)
@@ -83,11 +83,23 @@ def faults_by_node(graph: Graph) -> list[list[Fault]]:
     return faults
 
 
-def changes(source: str, function: str) -> Iterator[dict[str, Any]]:
-    graph = Graph(scopes(ast.parse(source))[function])
+def compiles(tree: ast.Module) -> bool:
+    try:
+        compile(tree, "", "exec", dont_inherit=True)
+    except SyntaxError:
+        return False
+    return True
+
+
+def changes(source: str, function: str) -> Iterator[tuple[int, str, str, int]]:
+    """Each one's node, operator, text, and number among the node's faults."""
+    tree = ast.parse(source)
+    graph = Graph(scope := scopes(tree)[function])
+    # Only a declaration makes it an error to drop or move a name.
+    is_delicate = any(isinstance(it, ast.Global | ast.Nonlocal) for it in ast.walk(scope))
     for node, (it, own) in enumerate(zip(graph.nodes, faults_by_node(graph), strict=True)):
-        for key, fault in enumerate(own):
+        for number, fault in enumerate(own):
             with applied(fault):
-                is_header = isinstance(it.syntax, ast.If | ast.While)
-                text = ast.unparse(it.syntax.test if is_header else it.syntax).partition(":\n")[0]
-            yield {"node": node, "operator": fault[0], "text": text, "key": key}
+                text, is_program = own_text(it.syntax), not is_delicate or compiles(tree)
+            if is_program:
+                yield node, fault[0], text, number

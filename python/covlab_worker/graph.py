@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from .names import Effects, Scope, parameters
+from .names import Effects, Scope, is_future, parameters, spelled
 
 TRIES = tuple(getattr(ast, name) for name in ("Try", "TryStar") if hasattr(ast, name))
 # An edge that goes to whatever comes next: its source, and its branch.
@@ -44,7 +44,14 @@ def is_silent(statement: ast.stmt) -> bool:
     match statement:
         case ast.Global() | ast.Nonlocal() | ast.Expr(value=ast.Constant(value=str())):
             return True
-    return isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
+    return is_future(statement)
+
+
+def own_text(it: ast.AST) -> str:
+    """Of a decision or a simple statement, less any block."""
+    if isinstance(it, ast.For | ast.AsyncFor):
+        return f"for {spelled(it.target)} in {spelled(it.iter)}"
+    return spelled(it.test if isinstance(it, ast.If | ast.While) else it)
 
 
 def sounding(statements: list[ast.stmt]) -> list[ast.stmt]:
@@ -64,9 +71,7 @@ def catches(handler: ast.ExceptHandler, raised: ast.expr | None) -> bool:
     """Whether the names alone say so."""
     kind = raised.func if isinstance(raised, ast.Call) else raised
     caught = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
-    return any(
-        it is None or ast.unparse(it) in ("Exception", "BaseException", kind and ast.unparse(kind)) for it in caught
-    )
+    return any(it is None or spelled(it) in ("Exception", "BaseException", kind and spelled(kind)) for it in caught)
 
 
 class Graph:
@@ -104,9 +109,9 @@ class Graph:
 
     def test(self, statement: ast.If | ast.While, loose: list[Loose]) -> int:
         leaves: list[ast.expr] = []
-        node = Node(ast.unparse(statement.test), statement, Effects([statement.test]))
+        node = Node(spelled(statement.test), statement, Effects([statement.test]))
         node.logic = logic(statement.test, leaves)
-        node.conditions = [ast.unparse(leaf) for leaf in leaves]
+        node.conditions = [spelled(leaf) for leaf in leaves]
         return self.add(node, loose)
 
     def jump(self, kind: str, loose: list[Loose], raised: ast.expr | None = None) -> None:
@@ -142,21 +147,20 @@ class Graph:
             case ast.While():
                 return self.loop(it, self.test(it, loose))
             case ast.For() | ast.AsyncFor():
-                text = f"for {ast.unparse(it.target)} in {ast.unparse(it.iter)}"
-                node = self.add(Node(text, it, Effects([it.iter, it.target]), is_decision=True), loose)
+                node = self.add(Node(own_text(it), it, Effects([it.iter, it.target]), is_decision=True), loose)
                 self.binds(node, it.target, "on_true")
                 return self.loop(it, node)
             case ast.With() | ast.AsyncWith():
-                node = self.plain(it, "with " + ", ".join(map(ast.unparse, it.items)), it.items, loose)
+                node = self.plain(it, "with " + ", ".join(map(spelled, it.items)), it.items, loose)
                 loose = self.block(it.body, [(node, None)])
                 self.swallowing.append((node, len(self.nodes) - 1))
                 return [*loose, (-len(self.swallowing), None)]
             case ast.Match():
-                return self.cases(it, [(self.plain(it, f"match {ast.unparse(it.subject)}", [it.subject], loose), None)])
+                return self.cases(it, [(self.plain(it, f"match {spelled(it.subject)}", [it.subject], loose), None)])
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
                 word = "class" if isinstance(it, ast.ClassDef) else "def"
                 return [(self.plain(it, f"{word} {it.name}", [it], loose), None)]
-        loose = [(self.plain(it, ast.unparse(it), [it], loose), None)]
+        loose = [(self.plain(it, spelled(it), [it], loose), None)]
         if isinstance(it, ast.Return | ast.Break | ast.Continue | ast.Raise):
             self.jump(type(it).__name__.lower(), loose, getattr(it, "exc", None))
             return []
@@ -171,7 +175,7 @@ class Graph:
     def cases(self, it: ast.Match, loose: list[Loose]) -> list[Loose]:
         ends: list[Loose] = []
         for case in it.cases:
-            text = f"case {ast.unparse(case.pattern)}" + (f" if {ast.unparse(case.guard)}" if case.guard else "")
+            text = f"case {spelled(case.pattern)}" + (f" if {spelled(case.guard)}" if case.guard else "")
             node = self.plain(case, text, [case.pattern, case.guard], loose)
             if always_matches(case):
                 return ends + self.block(case.body, [(node, None)])
@@ -188,7 +192,7 @@ class Graph:
         done, ends = self.within(frame, it.body, [(first, None)]), []
         last = len(self.nodes) - 1
         for position, handler in enumerate(it.handlers):
-            text = f"except {ast.unparse(handler.type)}" if handler.type else "except"
+            text = f"except {spelled(handler.type)}" if handler.type else "except"
             # One exception group may pass through several `except*` clauses.
             last = last if isinstance(it, ast.Try) else len(self.nodes) - 1
             node = self.plain(handler, text, [handler.type], frame.waiting.get(position, []))

@@ -5,6 +5,7 @@ import builtins
 import functools
 
 from .expect import is_look_back
+from .names import imported_names
 
 NAMES = {"abs", "all", "any", "bool", "bytes", "dict", "enumerate", "float", "frozenset", "int", "isinstance", "len"}
 NAMES |= {"list", "max", "min", "range", "reverse", "reversed", "round", "set", "sorted", "str", "sum", "tuple", "zip"}
@@ -21,7 +22,7 @@ def stored(tree: ast.AST) -> set[str]:
 def names_of(source: str) -> tuple[set[str], set[str]]:
     """The program's classes and variables; and the names that lead out of its own values."""
     tree = ast.parse(source)
-    imported = {it.asname or it.name.split(".")[0] for it in ast.walk(tree) if isinstance(it, ast.alias)}
+    imported = imported_names(list(ast.walk(tree)))
     functions = {it.name for it in tree.body if isinstance(it, ast.FunctionDef | ast.AsyncFunctionDef)}
     classes = {it.name for it in tree.body if isinstance(it, ast.ClassDef)}
     return classes | stored(tree), imported | functions | set(vars(builtins))

@@ -9,7 +9,7 @@ from typing import Any
 
 from .eligible import list_parameters
 from .graph import Graph
-from .names import Scope
+from .names import Scope, spelled
 
 OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "//", ast.Mod: "%"}
 COMPARISONS = {ast.Eq: "=", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
@@ -95,7 +95,7 @@ class Lowering:
 
     def assignment(self, node: int, target: ast.expr, value: ast.expr) -> Term:
         if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple) and len(target.elts) == len(value.elts):
-            held = [self.hidden(f"({ast.unparse(part)})") for part in value.elts]
+            held = [self.hidden(f"({spelled(part)})") for part in value.elts]
             keep = [["assign", it, self.integer(part)] for it, part in zip(held, value.elts, strict=True)]
             self.leaving(
                 node,
@@ -117,7 +117,7 @@ class Lowering:
     def counting(self, node: int, loop: ast.For) -> Term:
         """A hidden counter starts on the way in, and moves on at the start of each trip."""
         step, start, target, source = 1, 0, loop.target, loop.iter
-        counter = self.hidden(f"next({ast.unparse(target)})")
+        counter = self.hidden(f"next({spelled(target)})")
         now, actions = ["variable", counter], []
         match source, target:
             case ast.Call(func=ast.Name(id="range"), args=[_, *_] as bounds, keywords=[]), _ if len(bounds) <= 3:
@@ -126,7 +126,7 @@ class Lowering:
                     raise Unsupported
                 terms = [self.integer(bound) for bound in bounds]
                 start, stop, step = [0, *terms, 1] if len(terms) == 1 else [*terms, 1][:3]
-                end = self.hidden(f"stop({ast.unparse(target)})")
+                end = self.hidden(f"stop({spelled(target)})")
                 actions, limit, trip = [["assign", end, stop]], ["variable", end], [self.assign(target, now)]
             case ast.Call(func=ast.Name(id="enumerate"), args=[array], keywords=[]), ast.Tuple(elts=[index, item]):
                 items = ["variable", self.variable(array, True)]

@@ -1,6 +1,7 @@
 """Which names a piece of code defines and uses, and which functions a file has."""
 
 import ast
+import copy
 from collections.abc import Iterable, Iterator
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -10,14 +11,18 @@ COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
 def scopes(tree: ast.Module) -> dict[str, Scope]:
-    """Every function by its dotted name, and the top level. A name that comes again gets its line."""
+    """Every function by its dotted name, and the top level. Of two with one name, one gets its line."""
     found: dict[str, Scope] = {}
 
     def search(node: ast.AST, prefix: str) -> None:
         for child in ast.iter_child_nodes(node):
             if isinstance(child, Function):
                 name = prefix + child.name
-                found[f"{name}@{child.lineno}" if name in found else name] = child
+                # A decorated one, such as a setter, adds to the first. Any other replaces it.
+                first = found.setdefault(name, child)
+                if first is not child and isinstance(first, Function):
+                    found[name], other = (first, child) if child.decorator_list else (child, first)
+                    found[f"{name}@{other.lineno}"] = other
             if isinstance(child, Function | ast.ClassDef):
                 search(child, f"{prefix}{child.name}.")
             elif not isinstance(child, ast.expr):
@@ -27,8 +32,29 @@ def scopes(tree: ast.Module) -> dict[str, Scope]:
     return found | {TOP_LEVEL: tree}
 
 
+class WithoutFormats(ast.NodeTransformer):
+    def visit_JoinedStr(self, _: ast.JoinedStr) -> ast.expr:
+        return ast.Name('f"..."')
+
+
+def spelled(node: ast.AST) -> str:
+    """For showing and comparing. Before 3.12, Python cannot write every f-string that it can read."""
+    try:
+        return ast.unparse(node)
+    except ValueError:
+        return ast.unparse(WithoutFormats().visit(copy.deepcopy(node)))
+
+
+def is_future(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
+
+
+def imported_names(parts: list[ast.AST]) -> set[str]:
+    return {it.asname or it.name.split(".")[0] for it in parts if isinstance(it, ast.alias)}
+
+
 def is_guard(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test)
+    return isinstance(statement, ast.If) and "__name__" in spelled(statement.test)
 
 
 def parameters(arguments: ast.arguments) -> list[ast.arg]:

@@ -8,7 +8,7 @@ import json
 import math
 from typing import Any
 
-from .values import encode, is_small_numbers, repeatable
+from .values import is_small_numbers, label, repeatable
 
 MOST_PARTS = 200_000
 DEEPEST = 30
@@ -60,11 +60,11 @@ class Flattener:
         if isinstance(value, dict):
             return {"dict": [[self.part(key, depth), self.part(item, depth)] for key, item in value.items()]}
         if isinstance(value, set | frozenset):
-            return encode(value) | {"set": sorted((self.part(it, depth) for it in value), key=json.dumps)}
+            return {"code": label(value)} | {"set": sorted((self.part(it, depth) for it in value), key=json.dumps)}
         if isinstance(value, bytes | bytearray):
-            return encode(value) | {"bytes": value.hex()}
+            return {"code": label(value)} | {"bytes": value.hex()}
         named = {} if callable(value) else {name: self.part(it, depth) for name, it in fields(value).items()}
-        shown = {"code": "..."} if named and depth > 3 else encode(value)
+        shown = {"code": "..."} if named and depth > 3 else {"code": label(value)}
         return shown | {"fields": named} if named or hasattr(value, "__dict__") else shown
 
 

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from .faults import Fault, applied, faults_by_node
 from .graph import Graph
 from .instrument import Instrumenter
-from .names import scopes
+from .names import imported_names, is_future, scopes, spelled
 
 # Importing these does things.
 NOISY = {"antigravity", "this", "idlelib", "turtle", "tkinter", "turtledemo"}
@@ -37,18 +37,13 @@ def imports(tree: ast.Module) -> Iterator[str]:
 def keeps_state_to_itself(tree: ast.Module, source: str) -> bool:
     """Whether all that a run can change is the module's own, given that it imports only what is stateless."""
     parts = list(ast.walk(tree))
-    imported = {it.asname or it.name.split(".")[0] for it in parts if isinstance(it, ast.alias)}
     attributes = [it for it in parts if isinstance(it, ast.Attribute)]
-    stores_outside = any(not isinstance(it.ctx, ast.Load) and ast.unparse(it.value) != "self" for it in attributes)
+    stores_outside = any(not isinstance(it.ctx, ast.Load) and spelled(it.value) != "self" for it in attributes)
     # A generator that is dropped half way runs its `finally` at any later time.
     lingers = all(
         any(isinstance(it, kinds) for it in parts) for kinds in (ast.Yield | ast.YieldFrom, ast.Try | ast.With)
     )
-    return not (imported and stores_outside or lingers or REACHES_OUT.search(source))
-
-
-def is_future(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
+    return not (imported_names(parts) and stores_outside or lingers or REACHES_OUT.search(source))
 
 
 def place(constant: object) -> tuple[str, int] | None:
@@ -75,7 +70,7 @@ class Prepared:
         self.code = compile(self.tree, path, "exec", dont_inherit=True)
 
     def changed(self, node: int, key: int) -> types.CodeType:
-        """Instrumenting has wrapped the parts that a fault changes, and replaced none."""
+        """Instrumenting without probes has wrapped the parts that a fault changes, and replaced none."""
         with applied(self.faults[node][key]):
             if isinstance(self.scope, ast.Module):
                 return compile(self.tree, self.path, "exec", dont_inherit=True)

@@ -18,6 +18,7 @@ from .instrument import FIRST_CONDITION
 from .names import TOP_LEVEL
 from .preparing import REACHES_OUT, prepare
 from .probe import Probe
+from .state import contents
 from .values import encode, repeatable
 
 TICK = 0.004
@@ -67,7 +68,11 @@ class Runner(Caller):
 
     def state(self, values: Any) -> dict[str, Any]:
         wanted = (name for name in self.request["variables"] if name in values)
-        return {name: encode(values[name]) for name in wanted if not isinstance(values[name], types.ModuleType)}
+        return {
+            name: encode(values[name], None, contents)
+            for name in wanted
+            if not isinstance(values[name], types.ModuleType)
+        }
 
     def report(self, answer: dict[str, Any]) -> None:
         signal.setitimer(signal.ITIMER_REAL, 0)

@@ -23,6 +23,8 @@ class Sealed(Caller):
         self.tree = ast.parse(setup["source"], PATH)
         super().__init__(compile(self.tree, PATH, "exec", dont_inherit=True), PATH, setup["caller"])
         self.order, self.may_be_random = setup["order"], "import" in setup["source"]
+        # A generator is no answer where the reference gives a list.
+        self.finishes = setup["is_lazy"]
         self.spies = Spies(PATH, setup["watch"], setup["fail"], setup["tracks_files"])
         # A student's own trials, which never run here, may use anything.
         graded = [it for it in self.tree.body if self.caller == TOP_LEVEL or not is_guard(it)]

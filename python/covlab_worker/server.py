@@ -128,6 +128,8 @@ class Server:
                     answer = {"fault": fault.args}
                 except (RecursionError, MemoryError):
                     answer = {"fault": ["this is nested too deeply for Python", "split it up", 1, 0]}
+                except (ArithmeticError, AttributeError, LookupError, SyntaxError, TypeError, ValueError) as error:
+                    answer = {"fault": [f"covlab cannot work on this: {error!r}", "write it another way", 1, 0]}
                 write(self.answers, frame(answer))
         self.close()
         with contextlib.suppress(Exception):

@@ -3,6 +3,7 @@
 import ast
 import math
 import re
+from collections.abc import Callable
 from typing import Any
 
 MOST_ITEMS = 10_000
@@ -29,7 +30,18 @@ def is_small_numbers(value: Any) -> bool:
     return is_numbers and sum(map(abs, value)).bit_length() < 64
 
 
-def encode(value: Any, room: list[int] | None = None) -> Any:
+def label(value: Any) -> str:
+    """Its `repr`, or for want of one its fields."""
+    kind = type(value)
+    try:
+        has_text = any("__repr__" in vars(it) for it in kind.__mro__[:-1])
+        fields = "" if has_text else ", ".join(f"{name}={item!r}" for name, item in vars(value).items())
+        return repeatable(repr(value) if has_text else f"<{kind.__name__} {fields}>")[:2_000]
+    except Exception:
+        return f"<{kind.__name__}>"
+
+
+def encode(value: Any, room: list[int] | None = None, text_of: Callable[[Any], str] = label) -> Any:
     """A value that has no literal, or is huge, becomes its text."""
     room = room or [MOST_ITEMS]
     room[0] -= 1
@@ -47,12 +59,10 @@ def encode(value: Any, room: list[int] | None = None) -> Any:
         if kind in (list, tuple, dict) and len(value) < room[0]:
             room[0] -= 8 * any(type(item) in (list, tuple, dict) for item in value)
             if kind is dict:
-                return {"dict": [[encode(key, room), encode(item, room)] for key, item in value.items()]}
-            items = [encode(item, room) for item in value]
+                return {"dict": [[encode(it, room, text_of) for it in pair] for pair in value.items()]}
+            items = [encode(item, room, text_of) for item in value]
             return items if kind is list else {"tuple": items}
-        has_text = any("__repr__" in vars(it) for it in kind.__mro__[:-1])
-        fields = "" if has_text else ", ".join(f"{name}={item!r}" for name, item in vars(value).items())
-        return {"code": repeatable(repr(value) if has_text else f"<{kind.__name__} {fields}>")[:2_000]}
+        return {"code": text_of(value)}
     except Exception:
         return {"code": f"<{kind.__name__}>"}
 

@@ -21,6 +21,11 @@ fn failure(verb: &'static str, path: &Path) -> impl FnOnce(io::Error) -> FileErr
     move |cause| FileError { verb, path: path.display().to_string(), cause }
 }
 
+/// The path's last part, for a message.
+pub fn name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
 fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;

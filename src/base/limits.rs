@@ -1,4 +1,4 @@
-//! Every limit on what users give. `docs/limits.md` lists them.
+//! Limits on what users give. `docs/limits.md` lists them, with those of the Python worker and the prover.
 
 /// Of a program or a tests file.
 pub const FILE_BYTES: usize = 16 << 20;
@@ -17,7 +17,9 @@ pub const UNITS: usize = 1_000_000;
 pub const MUTANT_NODES: usize = 200_000_000;
 /// The same for a Python function, each of whose mutants is compiled.
 pub const PYTHON_MUTANT_NODES: usize = 2_000_000;
-/// Changes that the explorer can take back.
+/// The squares of the lengths of a program's statements, added up. Each of a statement's mutants is a copy of it.
+pub const MUTANT_TEXT: usize = 3_000 * 3_000;
+/// Changes that the explorer can take back one by one.
 pub const UNDO_STEPS: usize = 500;
 /// Seconds that a Python test may take for each million steps that it is allowed.
 pub const PYTHON_SECONDS: f64 = 2.0;

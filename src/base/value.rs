@@ -70,6 +70,10 @@ impl Value {
             Value::Int(_) | Value::Float(_) => it.to_string().parse().ok(),
             _ => None,
         };
+        if let (Value::Dict(own), Value::Dict(others)) = (self, other) {
+            let mut pairs = own.iter().sorted().zip(others.iter().sorted());
+            return own.len() == others.len() && pairs.all(|(a, b)| a.0.equals(&b.0) && a.1.equals(&b.1));
+        }
         let (own, others) = (self.parts(), other.parts());
         match std::mem::discriminant(self) == std::mem::discriminant(other) {
             true if own.is_empty() && !matches!(self, Value::Float(_)) => self == other,

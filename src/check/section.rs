@@ -7,7 +7,7 @@ use super::generator::Generator;
 use crate::base::text::{nearest, series};
 use crate::base::{Diagnostic, Int, Span, Value, limits};
 use crate::graph::VarId;
-use crate::language::{Formula, Program, Purpose, resolve};
+use crate::language::{Formula, Language, Program, Purpose, resolve};
 use crate::suite::Suite;
 
 #[derive(pest_derive::Parser)]
@@ -84,7 +84,7 @@ fn generator(pair: Pair, program: &dyn Program) -> Parsed<Generator> {
     }
     let (place, mut parts) = (span(&pair), pair.into_inner());
     let (name, arguments) = (parts.next().map_or("", |name| name.as_str()), parts.collect_vec());
-    let forms = &FORMS[..if program.functions().is_some() { FORMS.len() } else { 3 }];
+    let forms = &FORMS[..if program.language() == Language::Python { FORMS.len() } else { 3 }];
     let fault = |message: &str, help: String| Diagnostic::new(place.clone(), message).help(help);
     let Some(form) = forms.iter().find(|form| form.split('(').next() == Some(&name.to_lowercase())) else {
         let is_own = program.functions().is_some_and(|it| it.all.iter().any(|function| function == name))
@@ -170,7 +170,9 @@ impl Section {
                         |(name, value)| {
                             let (place, made) = (span(&value), generator(value, program)?);
                             match resolve(name.as_str(), names.clone()) {
-                                Some(at) if program.functions().is_none() && !made.fits(&parameters[at].kind) => {
+                                Some(at)
+                                    if program.language() == Language::While && !made.fits(&parameters[at].kind) =>
+                                {
                                     let kind = if parameters[at].kind.simplest().int().is_some() {
                                         "an integer"
                                     } else {

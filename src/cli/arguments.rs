@@ -269,7 +269,7 @@ pub struct Check {
 pub struct Mutate {
     #[command(flatten)]
     pub subject: Subject,
-    /// Add tests that kill the live mutants
+    /// Add tests that kill the mutants that are alive
     #[arg(long)]
     pub fill: bool,
     /// Do that, and add them to the tests file
@@ -278,7 +278,7 @@ pub struct Mutate {
     /// Exit with 1 if less than this share is killed, of the mutants not proved equivalent
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     pub fail_under: Option<f64>,
-    /// Time for looking into the survivors; 0 leaves them unknown
+    /// Time for looking into those that the tests do not kill; 0 leaves them unknown
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     pub timeout: Duration,
     #[arg(long, default_value = "text")]

@@ -11,7 +11,7 @@ use super::{Failure, Status, load, tell};
 use crate::base::Cancel;
 use crate::base::text::{count, printable};
 use crate::check::{self, Options, State};
-use crate::language::{Outcome, Verdict};
+
 use crate::mutants::{Fate, Mutants, examine};
 use crate::report::{BY_COMPARISON, Score, Standing, mutants_json, write_mutants};
 
@@ -40,9 +40,7 @@ pub fn check(arguments: arguments::Check, out: &mut dyn Write) -> Result<Status,
         timeout: arguments.timeout,
         units,
     };
-    let passing = job.report.tests.iter().filter(|it| {
-        it.tested.run.outcome == Outcome::Finished && !matches!(it.tested.verdict, Some(Verdict::Fail(_)))
-    });
+    let passing = job.report.tests.iter().filter(|it| it.tested.passes());
     let (sources, mut results) = (passing.map(|row| row.test.input.clone()).collect_vec(), Vec::new());
     for section in &sections {
         let checked = check::check(program, section, &sources, &options, &Cancel::default());
@@ -102,7 +100,12 @@ pub fn mutate(arguments: arguments::Mutate, out: &mut dyn Write) -> Result<Statu
             if job.report.tests.iter().any(|row| row.test.expectation().is_none()) {
                 writeln!(out, "{BY_COMPARISON}")?;
             }
-            write_mutants(out, &mutants, &standings)?;
+            write_mutants(
+                out,
+                &mutants,
+                &standings,
+                &job.report.tests.iter().map(|row| &row.test.input).collect_vec(),
+            )?;
         }
     }
     out.flush()?;

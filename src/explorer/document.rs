@@ -92,7 +92,11 @@ impl History {
     /// Starts a change that one undo takes back.
     pub fn change(&mut self, name: &'static str) -> &mut Document {
         self.past.push((self.now.clone(), name));
-        self.past.drain(..self.past.len().saturating_sub(limits::UNDO_STEPS));
+        if self.past.len() > limits::UNDO_STEPS {
+            // The first stays, so that undo always leads back to what was opened.
+            self.past.remove(1);
+            self.past[0].1 = "the earlier changes";
+        }
         self.undone.clear();
         self.amend()
     }

@@ -39,11 +39,7 @@ impl Export {
 impl Explorer {
     pub fn export_path(&self, export: Export) -> PathBuf {
         let path = self.store.program.path.with_extension(export.about().0);
-        if export == Export::Pytest {
-            path.with_file_name(format!("test_{}", super::store::file_name(&path)))
-        } else {
-            path
-        }
+        if export == Export::Pytest { path.with_file_name(format!("test_{}", files::name(&path))) } else { path }
     }
 
     fn report(&self) -> Report {
@@ -86,7 +82,7 @@ impl Explorer {
     pub fn export(&mut self, export: Export, overwrite: bool) -> Result<(), SaveError> {
         let path = self.export_path(export);
         if path.exists() && !overwrite {
-            return Err(SaveError::Changed(super::store::file_name(&path)));
+            return Err(SaveError::Changed(files::name(&path)));
         }
         if !self.has_final_figures() {
             return Ok(());

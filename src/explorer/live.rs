@@ -231,7 +231,7 @@ impl Live {
                 let is_slow = |test: &Test| {
                     let quick = Budget { work: 10 * QUICK_STEPS, ..budget(QUICK_STEPS) };
                     stale.len() > 1
-                        && program.functions().is_none()
+                        && !program.runs_elsewhere()
                         && program.run(&test.input, &quick).outcome == Outcome::OutOfSteps
                 };
                 let run = |(text, test): &(String, Arc<Test>)| {

@@ -262,7 +262,7 @@ impl Explorer {
 
     /// Keys that are typed ahead, or come from a script, must see what the keys before them did.
     fn wait_briefly(&mut self, is_ready: impl Fn(&Self) -> bool) {
-        self.wait(Duration::from_millis(if self.program().functions().is_some() { 1_000 } else { 250 }), is_ready);
+        self.wait(Duration::from_millis(if self.program().runs_elsewhere() { 1_000 } else { 250 }), is_ready);
     }
 
     /// Whether the chosen criteria's figures are final. If not, it says why.

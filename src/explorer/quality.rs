@@ -10,7 +10,7 @@ use super::{Explorer, Study, Tone};
 use crate::base::text::count;
 use crate::check::{self, Checked, Options, State};
 use crate::coverage::Units;
-use crate::language::{Input, Outcome, Test, Verdict};
+use crate::language::{Input, Test};
 use crate::mutants::{Fate, Mutants, Refusal, examine};
 use crate::report::Standing;
 
@@ -51,11 +51,7 @@ impl Explorer {
         else {
             return;
         };
-        let passes = |row: &&super::Row| {
-            row.ran.as_ref().is_some_and(|it| {
-                it.tested.run.outcome == Outcome::Finished && !matches!(it.tested.verdict, Some(Verdict::Fail(_)))
-            })
-        };
+        let passes = |row: &&super::Row| row.ran.as_ref().is_some_and(|it| it.tested.passes());
         let sources = self.rows.iter().filter(passes).filter_map(|row| Some(row.test()?.input.clone())).collect_vec();
         let (program, suite, max_steps) =
             (self.program().clone(), self.history.now.suite.clone(), self.options.max_steps);
@@ -111,6 +107,7 @@ impl Explorer {
     /// Once the mutants have been opened, their score follows every change.
     pub(super) fn follow_mutants(&mut self) {
         self.scores_mutants |= self.study == Some(Study::Mutants);
+        let is_graded = self.has_assignment();
         let (program, max_steps, it) = (self.program().clone(), self.options.max_steps, &mut self.analysis.quality);
         if it.mutants.renew(self.scores_mutants.then_some(())).is_some() {
             it.mutants.start(&self.bell, move |_| Mutants::list(&program, max_steps).map(Arc::new));
@@ -124,6 +121,7 @@ impl Explorer {
             .rows
             .iter()
             .filter_map(|row| Some((row.number?, row.counted.text().into(), row.test()?.clone())))
+            .filter(|(.., test)| !is_graded || test.expectation().is_some())
             .collect();
         if it.killers.renew(Some(tests.iter().map(|(number, text, _)| (*number, text.clone())).collect())).is_some() {
             let kills = it.kills.clone();
@@ -186,7 +184,7 @@ impl Explorer {
         self.analysis.quality.examining.as_ref().inspect(|job| job.cancel.cancel()).is_some()
     }
 
-    /// Looks for a test that kills each live mutant, or a proof that none does.
+    /// Looks for a test that kills each mutant that is alive, or a proof that none does.
     pub fn kill_mutants(&mut self) {
         self.wait_briefly(|it| !it.analysis.quality.mutants.is_pending() && !it.analysis.quality.killers.is_pending());
         let Some(Ok((_, standings))) = self.mutants().filter(|_| !self.is_examining()) else { return };

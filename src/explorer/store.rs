@@ -1,6 +1,6 @@
 //! The program and tests files on disk: saving them, and following what others write there.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -39,10 +39,6 @@ pub enum SaveError {
     File(#[from] FileError),
 }
 
-pub fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
-}
-
 impl Tracked {
     /// The explorer starts with `text`. Unless the file `was_read`, it is neither followed nor silently replaced.
     pub fn new(path: PathBuf, text: String, was_read: bool) -> Result<Self, FileError> {
@@ -51,7 +47,7 @@ impl Tracked {
     }
 
     pub fn name(&self) -> String {
-        file_name(&self.path)
+        files::name(&self.path)
     }
 
     fn agree(&mut self, text: String) {
@@ -86,10 +82,10 @@ impl Explorer {
     pub fn watch_files(&mut self) {
         let real = |file: &Tracked| std::fs::canonicalize(&file.path).or_else(|_| std::path::absolute(&file.path));
         let paths: Vec<_> = [&self.store.program, &self.store.tests].into_iter().flat_map(real).collect();
-        let names: Vec<_> = paths.iter().map(|path| file_name(path)).collect();
+        let names: Vec<_> = paths.iter().map(|path| files::name(path)).collect();
         let (was_touched, bell) = (self.store.was_touched.clone(), self.bell.clone());
         let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-            let is_ours = |path: &PathBuf| names.contains(&file_name(path));
+            let is_ours = |path: &PathBuf| names.contains(&files::name(path));
             if event.is_ok_and(|event| !event.kind.is_access() && event.paths.iter().any(is_ours)) {
                 // An editor empties a file before it fills it.
                 std::thread::sleep(Duration::from_millis(30));

@@ -18,10 +18,6 @@ pub struct Handed {
     pub remark: Option<String>,
 }
 
-fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
-}
-
 fn extension_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
@@ -41,7 +37,7 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
 
 impl Assignment {
     fn is_named_right(&self, file: &Path) -> bool {
-        name_of(file).to_lowercase() == name_of(&self.file_name()).to_lowercase()
+        files::name(file).to_lowercase() == files::name(&self.file_name()).to_lowercase()
     }
 
     fn is_of_right_kind(&self, file: &Path) -> bool {
@@ -71,7 +67,7 @@ pub fn find_submissions(paths: &[PathBuf], assignment: &Assignment) -> Vec<PathB
 }
 
 fn choose(folder: &Path, assignment: &Assignment, words: &Words) -> Result<PathBuf, String> {
-    let (all, name) = (files_in(folder), name_of(&assignment.file_name()));
+    let (all, name) = (files_in(folder), files::name(&assignment.file_name()));
     let tiers: [&dyn Fn(&&PathBuf) -> bool; 4] = [
         &|file| assignment.is_named_right(file) && file.parent() == Some(folder),
         &|file| assignment.is_named_right(file),
@@ -91,10 +87,10 @@ fn choose(folder: &Path, assignment: &Assignment, words: &Words) -> Result<PathB
 /// Fails with what to tell the student.
 pub fn read(path: &Path, assignment: &Assignment, words: &Words) -> Result<Handed, String> {
     if !path.symlink_metadata().is_ok_and(|it| it.is_file() || it.is_dir()) {
-        return Err(say!(words, "link", found = name_of(path)));
+        return Err(say!(words, "link", found = files::name(path)));
     }
     let file = if path.is_dir() { choose(path, assignment, words)? } else { path.into() };
-    let (found, extension) = (name_of(&file), format!(".{}", extension_of(&assignment.file_name())));
+    let (found, extension) = (files::name(&file), format!(".{}", extension_of(&assignment.file_name())));
     // Editors add `.txt`, and some platforms drop the extension.
     let is_misnamed = !assignment.is_of_right_kind(&file);
     if is_misnamed && !["txt", ""].contains(&extension_of(&file).as_str()) {

@@ -3,7 +3,7 @@
 use super::model::{Action, Expr};
 use super::{Budget, Input, Run, Test, Verdict};
 use crate::base::{Diagnostic, Value};
-use crate::graph::NodeId;
+use crate::graph::{Graph, NodeId};
 
 /// An expression of a property or a relation.
 #[derive(Clone, Debug)]
@@ -57,18 +57,30 @@ pub enum Judged {
     OutOfSteps,
 }
 
-/// One small fault.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Deserialize)]
-pub struct Change {
+/// One small fault in a program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mutant {
     pub node: NodeId,
     pub operator: String,
     /// What the node says with the fault in it.
     pub text: String,
-    /// Its number among the node's faults.
-    pub key: usize,
-    /// What the node then does, in a language whose model is what runs.
-    #[serde(skip)]
-    pub action: Option<Action>,
+    pub fault: Fault,
+}
+
+/// How a mutant's language puts it into effect.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// What the node does instead, where the model is what runs.
+    Action(Action),
+    /// Its number among the node's faults, for the worker that listed them.
+    Numbered(usize),
+}
+
+impl Mutant {
+    /// As in `a > b → a >= b`.
+    pub fn describe(&self, graph: &Graph) -> String {
+        format!("{} → {}", graph.node(self.node).text, self.text)
+    }
 }
 
 /// A program that formulas can be about, and that faults can be put into.
@@ -83,8 +95,8 @@ pub trait Checkable {
     fn check(&self, formula: &Formula, case: &Case, followup: Option<&Input>, budget: &Budget) -> (Run, Judged);
 
     /// The small faults that it could have, up to `most` of them.
-    fn changes(&self, most: usize) -> Vec<Change>;
+    fn mutants(&self, most: usize) -> Result<Vec<Mutant>, Diagnostic>;
 
-    /// Runs a test with the fault in the program. The run's trace means nothing.
-    fn run_changed(&self, change: &Change, test: &Test, budget: &Budget) -> (Run, Option<Verdict>);
+    /// Runs a test with the fault in the program. The budget records only nodes, and the trace means nothing.
+    fn run_mutant(&self, mutant: &Mutant, test: &Test, budget: &Budget) -> (Run, Option<Verdict>);
 }

@@ -13,7 +13,7 @@ mod while_lang;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use checkable::{Case, Change, Checkable, Formula, Judged, Purpose};
+pub use checkable::{Case, Checkable, Fault, Formula, Judged, Mutant, Purpose};
 pub use parameter::{Parameter, Type};
 pub use run::{Budget, Cause, Mode, Outcome, Record, Run};
 pub use test::{Input, Test, Verdict};
@@ -25,6 +25,14 @@ use model::Model;
 
 /// Something to test: a program, or a graph that stands for one.
 pub trait Program: Send + Sync {
+    /// That of its source, and of the conditions in its tests.
+    fn language(&self) -> Language;
+
+    /// Whether another process runs it. A run then costs a thousand times more, and a trial may see another's state.
+    fn runs_elsewhere(&self) -> bool {
+        self.language() == Language::Python
+    }
+
     /// The same one for as long as the program lives.
     fn graph(&self) -> &Arc<Graph>;
 

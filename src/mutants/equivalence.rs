@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::{Mutant, Mutants};
+use super::Mutants;
 use crate::base::Cancel;
 use crate::graph::NodeId;
 use crate::language::model::{Action, Expr, Model, Replica, Tracking};
-use crate::language::{Input, Language};
+use crate::language::{Fault, Input, Language, Mutant};
 use crate::solver::{Failures, find_failures};
 
 pub enum Answer {
@@ -85,10 +85,10 @@ pub fn ask_solver(
     cancel: &Cancel,
     kills: &dyn Fn(&Input) -> bool,
 ) -> Answer {
-    let Some((model, faulty)) = mutants.original.model().zip(mutant.change.action.as_ref()) else {
+    let (Some(model), Fault::Action(faulty)) = (mutants.original.model(), &mutant.fault) else {
         return Answer::Unknown;
     };
-    let (node, parameters) = (mutant.change.node, mutants.original.parameters().unwrap_or_default());
+    let (node, parameters) = (mutant.node, mutants.original.parameters().unwrap_or_default());
 
     let names = parameters.iter().map(|it| format!("in{}", it.variable)).collect_vec();
     // Side by side, a mutant that never ends would not reach the assertion, so with loops that finds only killers.

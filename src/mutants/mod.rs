@@ -11,13 +11,8 @@ pub use survivors::{Fate, examine, telling_inputs};
 
 use crate::base::text::grouped;
 use crate::base::{Cancel, Value, limits};
-use crate::graph::{Footprint, Graph};
-use crate::language::{Budget, Change, Outcome, Program, Run, Test, Verdict};
-
-/// The program with one small fault in it.
-pub struct Mutant {
-    pub change: Change,
-}
+use crate::graph::{Footprint, Graph, VarId};
+use crate::language::{Budget, Mode, Mutant, Outcome, Program, Record, Run, Test, Verdict};
 
 /// A program, and all its mutants.
 pub struct Mutants {
@@ -35,6 +30,10 @@ pub enum Refusal {
     NeedsProgram,
     #[error("this program has more than {} mutants, which is the limit for one of its size", grouped(*.0))]
     TooMany(usize),
+    #[error("this program's statements are too long for mutants; split the longest, at node {0}")]
+    TooLong(String),
+    #[error("the mutants cannot be listed: {0}")]
+    Failed(String),
 }
 
 /// A test that has been run on the original, and is fit to judge a mutant.
@@ -63,35 +62,51 @@ fn exception(outcome: &Outcome) -> Option<&str> {
     if let Outcome::Raised(_, error) = outcome { error.split(':').next() } else { None }
 }
 
-/// Whether the two differ in outcome, output or final state.
-fn differs(baseline: &Baseline, b: &Run, graph: &Graph) -> bool {
-    let a = &baseline.run;
-    let lacks = |(name, value): (&str, &Value)| {
-        value.is_literal() && !b.named_state(graph).any(|(other, it)| other == name && it.equals(value))
-    };
-    (a.outcome.name(), exception(&a.outcome)) != (b.outcome.name(), exception(&b.outcome))
-        || match baseline.sees_only_expectable {
-            true => exception(&a.outcome).is_none() && (a.output != b.output || a.named_state(graph).any(lacks)),
-            false => a.output != b.output || !a.named_state(graph).sorted().eq(b.named_state(graph).sorted()),
-        }
+/// Where a run can differ from another.
+#[derive(PartialEq)]
+enum Part {
+    Verdict,
+    Outcome,
+    Output,
+    Variable(VarId),
 }
 
-impl Mutant {
-    /// As in `a > b → a >= b`.
-    pub fn describe(&self, graph: &Graph) -> String {
-        format!("{} → {}", graph.node(self.change.node).text, self.change.text)
+impl Baseline {
+    fn differences(&self, (b, verdict): &(Run, Option<Verdict>)) -> Vec<Part> {
+        let a = &self.run;
+        if let Some(verdict) = verdict {
+            return Vec::from_iter((*verdict != Verdict::Pass).then_some(Part::Verdict));
+        }
+        let has_other_end = (a.outcome.name(), exception(&a.outcome)) != (b.outcome.name(), exception(&b.outcome));
+        let mut parts = Vec::from_iter(has_other_end.then_some(Part::Outcome));
+        if !self.sees_only_expectable || exception(&a.outcome).is_none() {
+            let differs = |&variable: &VarId| match [a, b].map(|run| run.state.get(variable)?.as_ref()) {
+                [own, _] if self.sees_only_expectable && !own.is_some_and(Value::is_literal) => false,
+                [Some(own), Some(other)] => own != other && !own.equals(other),
+                [own, other] => own != other,
+            };
+            parts.extend((a.output != b.output).then_some(Part::Output));
+            parts.extend((0..a.state.len().max(b.state.len())).filter(differs).map(Part::Variable));
+        }
+        parts
     }
-
     /// `budget` is the run's on the mutant.
-    pub fn is_killed_by(&self, baseline: &Baseline, original: &dyn Program, budget: &Budget) -> bool {
-        let Some(language) = original.checkable().filter(|_| baseline.reached.has_node(self.change.node)) else {
+    pub fn kills(&self, mutant: &Mutant, original: &dyn Program, budget: &Budget) -> bool {
+        let Some(language) = original.checkable().filter(|_| self.reached.has_node(mutant.node)) else {
             return false;
         };
-        match language.run_changed(&self.change, &baseline.test, budget) {
-            (run, _) if run.outcome == Outcome::OutOfSteps => !budget.cancel.is_cancelled(),
-            (_, Some(verdict)) => verdict != Verdict::Pass,
-            (run, None) => differs(baseline, &run, original.graph()),
+        let budget = Budget { records: Record::Nodes, ..budget.clone() };
+        let ran = language.run_mutant(mutant, &self.test, &budget);
+        if ran.0.outcome == Outcome::OutOfSteps {
+            return !budget.cancel.is_cancelled();
         }
+        let mut parts = self.differences(&ran);
+        if !parts.is_empty() && original.runs_elsewhere() && budget.mode != Mode::Trial {
+            // Python may read a clock. What differs in the original too is not the mutant's doing.
+            let unsteady = self.differences(&original.run_test(&self.test, &budget));
+            parts.retain(|part| !unsteady.contains(part));
+        }
+        !parts.is_empty()
     }
 }
 
@@ -99,9 +114,15 @@ impl Mutants {
     /// `max_steps` is for each run of one.
     pub fn list(original: &Arc<dyn Program>, max_steps: usize) -> Result<Mutants, Refusal> {
         let language = original.checkable().ok_or(Refusal::NeedsProgram)?;
-        let limit = if original.functions().is_some() { limits::PYTHON_MUTANT_NODES } else { limits::MUTANT_NODES };
+        let limit = if original.runs_elsewhere() { limits::PYTHON_MUTANT_NODES } else { limits::MUTANT_NODES };
+        let nodes = || original.graph().node_ids().map(|node| original.graph().node(node));
+        if nodes().map(|node| node.text.len().pow(2)).sum::<usize>() > limits::MUTANT_TEXT {
+            return Err(Refusal::TooLong(
+                nodes().max_by_key(|node| node.text.len()).map(|it| it.name.clone()).unwrap_or_default(),
+            ));
+        }
         let most = limit / original.graph().node_count();
-        let all = language.changes(most + 1).into_iter().map(|change| Mutant { change }).collect_vec();
+        let all = language.mutants(most + 1).map_err(|fault| Refusal::Failed(fault.message))?;
         if all.len() > most {
             return Err(Refusal::TooMany(most));
         }
@@ -110,7 +131,7 @@ impl Mutants {
 
     /// That of a run that counts.
     pub fn budget(&self, cancel: &Cancel) -> Budget {
-        Budget { records: crate::language::Record::Nodes, ..Budget::steps(self.max_steps).cancelled_by(cancel) }
+        Budget { records: Record::Nodes, ..Budget::steps(self.max_steps).cancelled_by(cancel) }
     }
 
     fn baseline(&self, test: &Test, budget: &Budget) -> Option<Baseline> {
@@ -125,7 +146,7 @@ impl Mutants {
             tests.iter().enumerate().filter_map(|(at, test)| Some((at, self.baseline(test, &budget)?))).collect_vec();
         let killer = |mutant: &Mutant| {
             let mut tests = baselines.iter().take_while(|_| !cancel.is_cancelled());
-            tests.find(|(_, it)| mutant.is_killed_by(it, &*self.original, &budget)).map(|&(at, _)| at)
+            tests.find(|(_, it)| it.kills(mutant, &*self.original, &budget)).map(|&(at, _)| at)
         };
         use rayon::prelude::*;
         self.all.par_iter().map(killer).collect()

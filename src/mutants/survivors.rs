@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 
 use super::equivalence::{Answer, ask_solver};
-use super::{Baseline, Mutant, Mutants};
+use super::{Baseline, Mutants};
 use crate::base::Cancel;
 use crate::coverage::{Rules, Tally, Units};
-use crate::language::{Budget, Input, Mode, Program};
+use crate::language::{Budget, Input, Mode, Mutant, Program};
 use crate::solver::{self, Mutator, Request, Target};
 
 /// The steps of a first try. Only a mutant that seems killed is run again with all that a test may take.
@@ -52,7 +52,7 @@ pub fn telling_inputs(
         .chain(tests.iter().cloned())
         .chain([Input::Values(Vec::new())]);
     let mut inputs = seeds.map(|input| mutator.complete(&input)).collect_vec();
-    let (seeds, wanted) = (inputs.len(), if program.functions().is_some() { 150 } else { 2_000 });
+    let (seeds, wanted) = (inputs.len(), if program.runs_elsewhere() { 400 } else { 2_000 });
     for round in (0..wanted).filter(|_| !inputs[0].values().is_empty()).collect_vec() {
         inputs.push(mutator.vary(&inputs[if round % 4 == 0 { round * 7 % inputs.len() } else { round % seeds }]));
     }
@@ -74,8 +74,7 @@ impl Mutants {
 
     fn kills(&self, input: &Input, mutant: &Mutant, cancel: &Cancel) -> bool {
         let budget = self.budget(cancel);
-        self.baseline(&input.clone().into(), &budget)
-            .is_some_and(|it| mutant.is_killed_by(&it, &*self.original, &budget))
+        self.baseline(&input.clone().into(), &budget).is_some_and(|it| it.kills(mutant, &*self.original, &budget))
     }
 }
 
@@ -105,7 +104,7 @@ pub fn examine(
             continue;
         }
         let kills = |input: &&Input| mutants.kills(input, mutant, cancel);
-        let seems_to = |it: &&Baseline| mutant.is_killed_by(it, &*mutants.original, &trial);
+        let seems_to = |it: &&Baseline| it.kills(mutant, &*mutants.original, &trial);
         let killer = chosen.iter().find(kills).cloned().or_else(|| match asks_solver {
             false => candidates.iter().filter(seems_to).take(5).map(|it| &it.test.input).find(kills).cloned(),
             true => match ask_solver(mutants, mutant, left(4), cancel, &|input| kills(&input)) {

@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::json::inputs;
 use crate::base::text::{grouped, printable};
+use crate::language::{Input, Mutant};
 use crate::mutants::{Fate, Mutants};
 
 /// Where one mutant stands.
@@ -66,22 +67,27 @@ impl std::fmt::Display for Score {
 /// Said wherever a test with no expectation takes part.
 pub const BY_COMPARISON: &str = "A test with no expectation kills by a different outcome, output or final state.";
 
-pub fn write_mutants(out: &mut dyn Write, mutants: &Mutants, standings: &[Standing]) -> io::Result<()> {
+/// `tests` are the suite's inputs, in order.
+pub fn write_mutants(
+    out: &mut dyn Write,
+    mutants: &Mutants,
+    standings: &[Standing],
+    tests: &[&Input],
+) -> io::Result<()> {
     let graph = mutants.original.graph();
     for (mutant, standing) in
         mutants.all.iter().zip(standings).filter(|(_, it)| it.name() != "killed").sorted_by_key(|(_, it)| it.name())
     {
         let killer = if let Standing::Survives(Some(Fate::Alive(input))) = standing {
-            format!("; {} kills it", input.spell(graph))
+            match tests.iter().position(|it| it.values().iter().sorted().eq(input.values().iter().sorted())) {
+                Some(at) => format!("; test {} would kill it if it expected more", at + 1),
+                None => format!("; {} kills it", input.spell(graph)),
+            }
         } else {
             String::new()
         };
-        let line = format!(
-            "node {}: {}  ({}{killer})",
-            graph.name(mutant.change.node),
-            mutant.describe(graph),
-            standing.name()
-        );
+        let line =
+            format!("node {}: {}  ({}{killer})", graph.name(mutant.node), mutant.describe(graph), standing.name());
         writeln!(out, "  {} {}", standing.mark(), printable(&line))?;
     }
     writeln!(out, "mutants: {}", Score::of(standings))
@@ -89,9 +95,9 @@ pub fn write_mutants(out: &mut dyn Write, mutants: &Mutants, standings: &[Standi
 
 pub fn mutants_json(mutants: &Mutants, standings: &[Standing]) -> Json {
     let graph = mutants.original.graph();
-    let one = |(mutant, standing): (&crate::mutants::Mutant, &Standing)| {
-        let (change, node) = (&mutant.change, graph.node(mutant.change.node));
-        let mut object = json!({ "node": node.name, "original": node.text, "text": change.text, "operator": change.operator, "state": standing.name() });
+    let one = |(mutant, standing): (&Mutant, &Standing)| {
+        let node = graph.node(mutant.node);
+        let mut object = json!({ "node": node.name, "original": node.text, "text": mutant.text, "operator": mutant.operator, "state": standing.name() });
         match standing {
             Standing::Killed(number) => object["test"] = (number - 1).into(),
             Standing::Survives(Some(Fate::Alive(input))) => object["inputs"] = inputs(input, graph),

@@ -1,4 +1,4 @@
-//! The suite as a pytest file. It pins what each test does today, so it passes.
+//! The suite as a pytest file. It pins what each test does today, unless that is not what the test expects.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -37,24 +37,24 @@ impl Report {
             format!("arguments = dict({})", arguments.iter().map(spelled).join(", ")),
         ]);
         lines.extend(needs_before.then(|| "before = copy.deepcopy(arguments)".into()));
-        if let Outcome::Raised(_, error) = &run.outcome {
-            let kind = Value::Text(error.split(':').next().unwrap_or_default().into());
-            lines.extend([
-                "with pytest.raises(BaseException) as raised:".into(),
-                format!("    {call}"),
-                format!("assert raised.typename == {kind}"),
-            ]);
+        let (pins, expected) = (!matches!(row.tested.verdict, Some(Verdict::Fail(_))), row.test.expectation());
+        let raised = match (&run.outcome, expected.as_deref()) {
+            (Outcome::Raised(_, error), _) if pins => error.split(':').next(),
+            (_, Some("failed")) => Some(""),
+            (_, expected) => expected.and_then(|it| it.strip_prefix("raises ")?.trim().rsplit('.').next()),
+        };
+        if let Some(kind) = raised {
+            lines.extend(["with pytest.raises(BaseException) as raised:".into(), format!("    {call}")]);
+            lines.extend((!kind.is_empty()).then(|| format!("assert raised.typename == {}", Value::Text(kind.into()))));
         } else {
             lines.push(format!("result = {call}"));
         }
-        lines.extend([
-            "output = printed(capsys)".into(),
-            format!("assert output.splitlines() == {}", Value::List(run.output.clone())),
-        ]);
-        if run.outcome != Outcome::Finished {
+        lines.push("output = printed(capsys)".into());
+        lines.extend(pins.then(|| format!("assert output.splitlines() == {}", Value::List(run.output.clone()))));
+        if raised.is_some() {
             return lines;
         }
-        let pinned = run.named_state(graph).filter(|(_, value)| value.is_literal() && called != TOP_LEVEL);
+        let pinned = run.named_state(graph).filter(|(_, value)| pins && value.is_literal() && called != TOP_LEVEL);
         lines.extend(pinned.filter_map(|(name, value)| match value {
             _ if name == "result" => Some(format!("assert result == {value}")),
             Value::List(_) | Value::Dict(_) => Some(format!("assert arguments[\"{name}\"] == {value}")),
@@ -78,16 +78,17 @@ impl Report {
         writeln!(out, "{HELPERS}\n\nPROGRAM = str(Path(__file__).with_name({file}))")?;
         let name = functions.open.replace(|c: char| !c.is_alphanumeric(), "_");
         for (number, row) in (1..).zip(&self.tests) {
-            let skip = match (&row.tested.run.outcome, &row.tested.verdict) {
-                (Outcome::OutOfSteps, _) => Some("it does not end".into()),
+            let mark = match (&row.tested.run.outcome, &row.tested.verdict) {
+                (Outcome::OutOfSteps, _) => Some(("skip", "it does not end".into())),
                 (Outcome::Raised(_, error), _) if error.starts_with("it ") || error.contains("covlab") => {
-                    Some(error.to_string())
+                    Some(("skip", error.to_string()))
                 }
-                (_, Some(Verdict::Fail(why))) => Some(why.clone()),
+                (_, Some(Verdict::Fail(why))) => Some(("xfail", why.clone())),
                 _ => None,
             };
-            let skip = skip.map_or(String::new(), |why| format!("@pytest.mark.skip(reason={})\n", Value::Text(why)));
-            writeln!(out, "\n\n{skip}def test_{}_{number}(capsys, monkeypatch):", name.trim_matches('_'))?;
+            let mark =
+                mark.map_or(String::new(), |(it, why)| format!("@pytest.mark.{it}(reason={})\n", Value::Text(why)));
+            writeln!(out, "\n\n{mark}def test_{}_{number}(capsys, monkeypatch):", name.trim_matches('_'))?;
             let body =
                 [Value::Text(row.text.clone()).to_string()].into_iter().chain(self.pytest_body(row, functions.called));
             body.into_iter().try_for_each(|line| writeln!(out, "    {line}"))?;

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use crate::coverage::{UnitId, Units};
 use crate::graph::{Footprint, Trace};
-use crate::language::{Budget, Program, Run, Test, Verdict};
+use crate::language::{Budget, Outcome, Program, Run, Test, Verdict};
 
 /// A test that has been run and matched.
 #[derive(Clone)]
@@ -19,6 +19,11 @@ impl Tested {
         let wanted = criteria.iter().take_while(|_| !budget.cancel.is_cancelled());
         let covers = wanted.map(|units| (units.clone(), units.covered_by_any(run.traces()))).collect();
         Self { verdict, footprint: Footprint::of_all(program.graph(), run.traces()), covers, run }
+    }
+
+    /// Whether it finished, and met any expectation.
+    pub fn passes(&self) -> bool {
+        self.run.outcome == Outcome::Finished && !matches!(self.verdict, Some(Verdict::Fail(_)))
     }
 
     /// Drops the trace but for its length. It can take megabytes, and running again brings it back.

@@ -133,7 +133,7 @@ fn judge_only_run(judge: &Judge, ledger: &mut Ledger) {
     let obstacle = match run.outcome {
         Outcome::OutOfSteps => Some(Obstacle::StepLimit),
         // Python may read a clock or a file, and so run differently next time.
-        _ if judge.request.program.functions().is_some() => Some(Obstacle::Loops),
+        _ if judge.request.program.language() == crate::language::Language::Python => Some(Obstacle::Loops),
         Outcome::Failed(_, cause) | Outcome::Rejected(Some(cause)) if cause.is_limit() => Some(Obstacle::ValueLimit),
         _ => None,
     };

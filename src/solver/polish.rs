@@ -112,7 +112,7 @@ impl Shrinker<'_, '_> {
         let steps = (2 * self.best.steps + 100).min(self.judge.request.max_steps);
         let (trial, _) =
             self.judge.replay(input, &Budget { work: 100 * steps, mode: Mode::Trial, ..Budget::steps(steps) });
-        let overhead = if self.judge.request.program.functions().is_some() { 20_000 } else { 50 };
+        let overhead = if self.judge.request.program.runs_elsewhere() { 20_000 } else { 50 };
         self.steps_left = self.steps_left.saturating_sub(trial.steps + trial.meets.len() + trial.weight() + overhead);
         let complete =
             trial.finished || !self.best.finished && (trial.steps < steps || steps == self.judge.request.max_steps);

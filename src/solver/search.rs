@@ -71,7 +71,7 @@ pub fn search(desk: &mut Desk, examples: &[Input], seed: u64, patience: usize) {
     while search.idle < patience && search.steps_left > 0 && !search.desk.stop.is_cancelled() {
         // Once all is covered, a few more trials give the choice from which a small suite is picked.
         if std::mem::take(&mut search.has_news) && search.desk.status.iter().all(|&status| status == Status::Decided) {
-            patience = patience.min(search.idle + if program.functions().is_some() { 20 } else { 150 });
+            patience = patience.min(search.idle + if program.runs_elsewhere() { 20 } else { 150 });
         }
         search.step();
     }
@@ -142,7 +142,7 @@ impl Search<'_, '_> {
             self.corpus.push(trial.input.clone());
         }
         self.mutator.learn(&run.operands);
-        let needs_confirming = judge.request.program.functions().is_some();
+        let needs_confirming = judge.request.program.runs_elsewhere();
         if is_news {
             if run.outcome == Outcome::OutOfSteps || needs_confirming {
                 trial = judge.replay(trial.input, &judge.budget().cancelled_by(self.desk.stop)).0;

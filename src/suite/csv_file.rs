@@ -9,7 +9,7 @@ use super::{DEFAULT_SET, Entry, Line, Suite, TestLine, Waiver};
 use crate::base::text::nearest;
 use crate::base::{Diagnostic, Value};
 use crate::graph::VarId;
-use crate::language::{Program, Type, resolve};
+use crate::language::{Language, Program, Type, resolve};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Column {
@@ -55,7 +55,7 @@ fn column(title: &str, program: &dyn Program) -> Option<Column> {
         if at_start.is_some() || is_given(it, program) { Column::Variable(it) } else { Column::Result(Some(it)) }
     });
     variable.or(match title.to_lowercase().trim_start_matches("test ") {
-        "output" if program.functions().is_none() && program.parameters().is_some() => Some(Column::Result(None)),
+        "output" if program.language() == Language::While => Some(Column::Result(None)),
         "path" if program.parameters().is_none() => Some(Column::Path),
         "expected" | "expect" | "expectation" | "=>" => Some(Column::Expected),
         "set" => Some(Column::Set),
@@ -225,7 +225,7 @@ impl Table {
             _ => None,
         });
         let given = Some(given.format(", ").to_string()).filter(|given| !given.is_empty()).unwrap_or("()".into());
-        let (equals, and) = if program.functions().is_some() { ("==", " and ") } else { ("=", ", ") };
+        let (equals, and) = if program.language() == Language::Python { ("==", " and ") } else { ("=", ", ") };
         let expected = filled().filter_map(|(column, cell)| match *column {
             Column::Expected => Some(cell.clone()),
             Column::Result(Some(it)) => Some(format!("{} {equals} {}", program.graph().variables[it], whole(cell))),

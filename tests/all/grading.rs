@@ -106,7 +106,7 @@ fn what_is_unknown_or_waived_counts_against_no_one() {
     let class = [("far.tests", "n = 5\nn = 0"), ("near.tests", "n = 0")];
     let folder = folder(&format!("{TESTS}max_steps = 2000\n{BRANCHES}"), &class);
     folder.write("sign.while", "i := 0\nwhile i < n do i := i + 1 end\nif i = 5000 then skip end\n");
-    assert_has(&folder.covlab("grade a.toml").stderr, "Branches: 1 unknown, which count against no one: 3-4");
+    assert_has(&folder.covlab("grade a.toml").stderr, "Branches: 1 unknown, and held against no one: 3-4");
     assert_has(&marks(&folder, ""), "far.tests 3.0: Units of all-decisions covered: 3 of 3");
     folder.write("a.toml", &format!("{TESTS}max_steps = 2000\nwaive = ['all-decisions 1-2 \"why\"']\n{BRANCHES}"));
     assert_has(&marks(&folder, ""), "near.tests 3.0: Units of all-decisions covered: 2 of 2");

@@ -19,7 +19,7 @@ fn under(check: &str, bodies: &[&str]) -> Vec<String> {
         |body: &str| format!("import os, sys, time, threading\ndef f(x):\n    {}\n", body.replace('\n', "\n    "));
     let folder = folder(
         &source(bodies[0]),
-        &format!("submit = 'program'\nfiles = ['data']\n[[check]]\nname = 'C'\n{check}"),
+        &format!("submit = 'program'\nseconds = 60\nfiles = ['data']\n[[check]]\nname = 'C'\n{check}"),
         &[],
     );
     bodies.iter().enumerate().for_each(|(at, body)| folder.write(&format!("class/{at:02}.py"), &source(body)));
@@ -28,7 +28,7 @@ fn under(check: &str, bodies: &[&str]) -> Vec<String> {
 
 #[test]
 fn a_class_that_hands_in_python_programs() {
-    let checks = "submit = 'program'\nseconds = 1\n[[check]]\nname = 'Example'\ntests = ['xs = [2, 1] => 2']\nunchanged = ['xs']\n\
+    let checks = "submit = 'program'\nseconds = 60\n[[check]]\nname = 'Example'\ntests = ['xs = [2, 1] => 2']\nunchanged = ['xs']\n\
         [[check]]\nname = 'Agrees'\nweight = 2\nagrees = true\ntrials = 30\nban = ['max']";
     let class = [
         ("right", "def top(items):\n    print('debugging')\n    return sorted(items)[-1]"),
@@ -40,7 +40,6 @@ fn a_class_that_hands_in_python_programs() {
         ("unparsable", "def top(xs):\n    return (\n"),
         ("raising", "def top(xs):\n    return xs[9]"),
         ("asking", "n = input()\ndef top(xs): pass"),
-        ("endless", "def top(xs):\n    while True: pass"),
         ("leaving", "import os\ndef top(xs): os._exit(3)"),
         ("crashing", "import ctypes\ndef top(xs): ctypes.string_at(1)"),
         ("empty", ""),
@@ -53,6 +52,14 @@ fn a_class_that_hands_in_python_programs() {
         checks,
         &class
     )));
+}
+
+#[test]
+fn a_program_that_never_ends_is_stopped() {
+    let checks = "submit = 'program'\nseconds = 1\n[[check]]\nname = 'C'\ntests = ['x = 1 => 1']";
+    let folder = folder("def f(x): return x", checks, &[("endless", "def f(x):\n    while True: pass")]);
+    assert_eq!(marks(&folder, ""), "endless.py 0.0: With x = 1: the program does not end within 1 s.\n");
+    assert_eq!(marks(&folder, "--lang fr"), "endless.py 0.0: Avec x = 1 : le programme ne se termine pas en 1 s.\n");
 }
 
 #[test]
@@ -151,6 +158,14 @@ fn a_ban_holds_under_any_alias_and_spares_the_programs_own_names() {
 }
 
 #[test]
+fn a_generator_is_drawn_on_only_where_the_reference_may_give_one() {
+    let scores =
+        |bodies| under("tests = ['x = 2 => [0, 1]']", bodies).iter().map(|it| it[..3].to_owned()).collect::<Vec<_>>();
+    assert_eq!(scores(&["return list(it for it in range(x))", "return (it for it in range(x))"]), ["1.0", "0.0"]);
+    assert_eq!(scores(&["yield from range(x)", "return (it for it in range(x))"]), ["1.0", "1.0"]);
+}
+
+#[test]
 fn agreement_is_of_plain_data() {
     let bodies = [
         "return {'a': 0.3, 'b': {1, 2}}, x",
@@ -165,7 +180,8 @@ fn agreement_is_of_plain_data() {
 #[test]
 fn each_guard_of_the_sandbox_holds() {
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let assignment = "submit = 'program'\n[[check]]\nname = 'C'\ntests = ['() => \"EXPECTED-\" \"VALUE\"']";
+    let assignment =
+        "submit = 'program'\nseconds = 20\n[[check]]\nname = 'C'\ntests = ['() => \"EXPECTED-\" \"VALUE\"']";
     let folder = folder("def f():\n    return 'EXPECTED-' 'VALUE'", assignment, &[]);
     let [toml, reference, other] = ["a.toml", "r.py", "class/other.py"].map(|it| format!("b{:?}", folder.path(it)));
     let port = listener.local_addr().unwrap().port();

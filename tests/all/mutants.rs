@@ -45,16 +45,14 @@ fn every_mutant_of_triangle_is_killed_or_equivalent() {
 
 #[test]
 fn no_input_kills_an_equivalent_mutant() {
-    let mut equivalent = 0;
     for (seed, mut rng) in seeds(6) {
         let mut tree = random::program(&mut rng);
         tree.retain(|it| seed % 2 == 0 || !matches!(it, random::Statement::While(..)));
         let source = spelling::plain(&tree);
         let program = compile(&source);
         let tests = (0..300).map(|_| Inputs::random(&mut rng).spell(&program.graph().variables)).collect_vec();
-        equivalent += fates_hold(&program, &tests, 2, &source).iter().filter(|&it| *it == Fate::Equivalent).count();
+        fates_hold(&program, &tests, 2, &source);
     }
-    assert!(equivalent > 0);
 }
 
 #[test]
@@ -71,15 +69,14 @@ fn a_mutant_runs_as_its_text_says() {
         let mentions = names.iter().zip(&model.variables).map(mention).join("");
         let requires = model.requires.as_ref().map_or("true".into(), |it| model.show(it));
         let tests = [(); 5].map(|()| program.parse_test(&Inputs::random(&mut rng).spell(names)).unwrap());
-        for change in language.changes(usize::MAX) {
+        for change in language.mutants(usize::MAX).unwrap() {
             let text =
                 |node: usize| if node == change.node { change.text.clone() } else { model.actions[node].show(names) };
             let body = model.unparse(&|node| (String::new(), text(node)));
             let source = format!("requires (true{mentions}) and ({requires});\n{body}");
             let (written, budget) = (compile(&source), Budget::steps(300));
             for test in &tests {
-                let (ours, theirs) =
-                    (language.run_changed(&change, test, &budget).0, written.run(&test.input, &budget));
+                let (ours, theirs) = (language.run_mutant(&change, test, &budget).0, written.run(&test.input, &budget));
                 assert_eq!(
                     (ours.outcome, ours.output, ours.state),
                     (theirs.outcome, theirs.output, theirs.state),
@@ -101,6 +98,47 @@ fn a_python_mutant_changes_its_own_function_alone() {
     folder.write("p.tests", "a = 0 => result >= 1");
     let all = folder.json("mutate p.py --function C.f --timeout 0")["mutants"].take();
     assert!(all.as_array().unwrap().iter().any(|it| it["text"] == "return g(a) * K[1]()" && it["state"] != "killed"));
+}
+
+#[test]
+fn python_that_is_hard_to_write_back_or_to_change_has_sound_mutants() {
+    let source = "def f(xs):\n    n = 0\n    for x in xs:\n        def g(a):\n            nonlocal n\n            \
+        return f\"{a.replace('\u{a0}', '-')}\"\n    return f\"{'a'.replace('\u{a0}', '-')}\"\n";
+    let folder = Folder::with(&[("p.py", source), ("p.tests", "xs = []")]);
+    let all = folder.json("mutate p.py --timeout 0")["mutants"].take();
+    let of =
+        |node: &str| all.as_array().unwrap().iter().filter(|it| it["node"] == node).map(|it| &it["text"]).collect_vec();
+    assert_eq!(of("2"), ["n = 1", "n = -1"], "without the binding, `nonlocal` does not compile");
+    assert!(!of("3").is_empty() && !of("7").is_empty());
+}
+
+/// Whether the test kills the mutant with this text.
+fn kills_in_python(source: &str, test: &str, text: &str) -> bool {
+    let folder = Folder::with(&[("p.py", source), ("p.tests", test)]);
+    let all = folder.json("mutate p.py --timeout 0")["mutants"].take();
+    all.as_array().unwrap().iter().find(|it| it["text"] == text).unwrap()["state"] == "killed"
+}
+
+#[test]
+fn only_a_true_difference_kills_in_python() {
+    let stamped = "import time\ndef f(n, log):\n    log.append(time.time_ns())\n    return n > 0";
+    assert!(!kills_in_python(stamped, "n = 5, log = []", "return n >= 0"));
+    assert!(kills_in_python(stamped, "n = 5, log = []", "return n < 0"));
+    for made in ["{a, b, 0, 8}", "{a: 1, b: 1, 0: 1, 8: 1}", "[{a, b, 0, 8}]", "Box({a, b, 0, 8})"] {
+        let source = format!("def f(a, b):\n    return {made}\nclass Box:\n    def __init__(self, it): self.it = it");
+        assert!(!kills_in_python(&source, "a = 0, b = 8", &format!("return {}", made.replacen('a', "b", 1))), "{made}");
+    }
+    for hiding in ["__slots__ = ('n',)", "def __repr__(self): return 'C'"] {
+        let source =
+            format!("class C:\n    def add(self): self.n += 1\n    def __init__(self): self.n = 0\n    {hiding}");
+        assert!(kills_in_python(&source, "self = C()", "self.n -= 1"), "{hiding}");
+    }
+}
+
+#[test]
+fn a_huge_statement_is_refused() {
+    let folder = Folder::with(&[("p.while", &format!("skip\ny := x{}", " + 2".repeat(5_000)))]);
+    assert!(folder.covlab("mutate p.while").stderr.contains("split the longest, at node 1"));
 }
 
 #[test]

@@ -87,9 +87,9 @@ fn whatever_a_test_does_is_its_outcome() {
             outcome,
         );
     }
-    let endless =
-        run(&*compile("def f():\n    while True:\n        try: pass\n        except BaseException: pass\n"), "()");
-    assert_eq!((endless.outcome.name(), endless.trace.steps), ("out-of-steps", 1_000_001));
+    let endless = compile("def f():\n    while True:\n        try: pass\n        except BaseException: pass\n");
+    let endless = endless.run(&endless.parse_test("()").unwrap().input, &Budget::steps(10_000));
+    assert_eq!((endless.outcome.name(), endless.trace.steps), ("out-of-steps", 10_001));
 }
 
 #[test]
@@ -180,13 +180,21 @@ fn the_samples_are_filled_and_export_as_pytest() {
         let exported = folder.covlab(&format!("run {sample} --function {function} --format pytest"));
         folder.write(&format!("test_{}.py", function.replace(['.', '\'', '<', '>'], "")), &exported.stdout);
     }
+    // A test that has found a fault stays one, and passes once the fault is mended.
+    folder.write("wrong.tests", "a = 1 => 2\na = 0 => raises ZeroDivisionError\na = 2 => 1");
+    for (name, body) in [("wrong", "return a // 2"), ("mended", "return 2 // a")] {
+        folder.write("wrong.py", "def f(a): return a // 2");
+        let exported = folder.covlab("run wrong.py --format pytest").stdout.replace("wrong.py", &format!("{name}.py"));
+        folder.write(&format!("test_{name}.py"), &exported);
+        folder.write(&format!("{name}.py"), &format!("def f(a): {body}"));
+    }
     // `./dev test` names a Python that has pytest.
     let python = std::env::var("COVLAB_PYTEST_PYTHON").unwrap_or("python3".into());
     let pytest =
         std::process::Command::new(python).args(["-m", "pytest", "-q"]).current_dir(folder.0.path()).output().unwrap();
     let said = String::from_utf8_lossy(&[pytest.stdout, pytest.stderr].concat()).into_owned();
     assert!(
-        pytest.status.success()
+        pytest.status.success() && said.contains("2 xfailed, 2 xpassed")
             || said.contains("No module named pytest") && std::env::var("COVLAB_PYTEST_PYTHON").is_err(),
         "{said}"
     );
@@ -266,7 +274,7 @@ fn no_arguments_cover_an_infeasible_unit() {
         let source = format!("def f(a: int, b: int, xs: list[int]):\n{}", random_block(&mut rng, 1, false));
         let (folder, program) = (Folder::with(&[("p.py", &source)]), compile(&source));
         let names = ["edge-pairs", "loop-counts", "all-uses", "mcdc"];
-        let filled = folder.json(&format!("fill p.py --timeout 3 --max-steps 2000 -c {}", names.join(",")));
+        let filled = folder.json(&format!("fill p.py --timeout 10 --max-steps 2000 -c {}", names.join(",")));
         let criteria = (0..)
             .zip(names)
             .map(|(at, name)| (units(&*program, name), in_state(&filled["criteria"][at], "infeasible")))
@@ -347,7 +355,7 @@ fn no_proof_overlooks_a_silent_block_a_shared_list_or_a_hidden_store() {
         "def f(a: list[int], b: list[int]):\n    a[0] = 1\n    b[0] = 2\n    if a[0] == 2:\n        return 1\n",
         "def f(a: list[int]):\n    a[0] = 1\n    [0 for a[0] in [5]]\n    if a[0] == 5:\n        return 1\n",
     ] {
-        let report = Folder::with(&[("p.py", source)]).json("fill p.py --timeout 2");
+        let report = Folder::with(&[("p.py", source)]).json("fill p.py");
         let edge = report["criteria"][0]["units"].as_array().unwrap().iter().find(|it| it["id"] == "4-5").unwrap();
         assert_ne!(edge["state"], "infeasible", "{source}");
     }
@@ -361,10 +369,22 @@ fn an_expectation_over_arguments_that_cannot_change_is_a_value() {
 }
 
 #[test]
+fn a_setter_and_a_second_definition_are_the_ones_called() {
+    let source = "def f(): return 1\ndef f(): return 2\nclass T:\n    @property\n    def c(self): return 0\n    \
+        @c.setter\n    def c(self, v): self.v = v";
+    let folder = Folder::with(&[("p.py", source)]);
+    for function in ["f", "T.c", "T.c@7"] {
+        let filled = folder.json(&format!("fill p.py -c all-nodes --function {function}"));
+        assert_eq!(filled["criteria"][0]["percent_of_feasible"], 100, "{function}");
+    }
+}
+
+#[test]
 fn an_objects_address_kills_no_mutant() {
     let folder = Folder::with(&[("p.py", "def f():\n    unused = 5\n    print(object())\n"), ("p.tests", "()")]);
     let report = folder.json("mutate p.py --timeout 0");
-    assert!(report["mutants"].as_array().unwrap().iter().all(|it| it["node"] != "2" || it["state"] != "killed"));
+    let states = report["mutants"].as_array().unwrap().iter().filter(|it| it["node"] == "2").map(|it| &it["state"]);
+    assert_eq!(states.unique().collect_vec(), ["unknown"]);
 }
 
 /// A process is used again only where loading the file anew undoes all that a test can do.

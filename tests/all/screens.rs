@@ -92,7 +92,7 @@ fn random_input_never_panics_and_undo_returns_to_the_start() {
             }
         }
         session.press("<Esc><Esc><Esc>");
-        while session.app.explorer.notice.as_ref().is_none_or(|(_, text)| text != "Nothing to undo.") {
+        for _ in 0..covlab::base::limits::UNDO_STEPS {
             session.app.handle(keys("u").remove(0));
         }
         let document = session.app.explorer.document();

@@ -81,6 +81,7 @@ fn setup(python: &Python, check: &Check, source: &str) -> Json {
         "fail": Json::Object(check.fail.iter().map(plan).collect()),
         "ban": check.ban,
         "tracks_files": check.closes,
+        "is_lazy": python.is_lazy(),
     })
 }
 

@@ -117,7 +117,7 @@ impl Key {
             }
             notices.extend((!unknown.is_empty()).then(|| {
                 let (name, all) = (words.pick(check.name.get_ref()), series(&unknown, "and"));
-                format!("{name}: {} unknown, which count against no one: {all}", unknown.len())
+                format!("{name}: {} unknown, and held against no one: {all}", unknown.len())
             }));
             key.checks[position].witnesses = witnesses;
         }
@@ -181,7 +181,7 @@ impl Key {
         match (&self.checks[position].kind, &self.mutants) {
             (Kind::Units(units), _) => units.id(at as u32),
             (Kind::Mutants, Some(mutants)) => {
-                let change = &mutants.all[at].change;
+                let change = &mutants.all[at];
                 format!("`{}` on line {}", change.text, reference.line_of(change.node))
             }
             _ => check.faulty[at].get_ref().display().to_string(),
@@ -207,7 +207,7 @@ impl Key {
                 }
             }
             (Kind::Mutants, Some(mutants)) => {
-                let change = &mutants.all[at].change;
+                let change = &mutants.all[at];
                 let (line, code) = (reference.line_of(change.node), &graph.node(change.node).text);
                 say!(words, "live-mutant", line = line, code = code, changed = &change.text)
             }

@@ -82,8 +82,9 @@ impl Key {
                 Kind::Mutants => say!(words, "kills", count = count, total = total),
                 Kind::Versions(_) => say!(words, "catches", count = count, total = total),
             });
-            let is_blind =
-                !matches!(goals.kind, Kind::Units(_)) && count < total && tests.iter().any(|it| !it.can_catch());
+            let is_blind = !matches!(goals.kind, Kind::Units(_))
+                && count < total
+                && tests.iter().any(|it| it.test.expectation().is_none());
             messages.extend(is_blind.then(|| say!(words, "needs-expectations")));
         }
         if hints >= Hints::Place {

@@ -13,7 +13,7 @@ use crate::grade::Assignment;
 use crate::grade::assignment::fault_in;
 use crate::grade::programs::run_in_place_of;
 use crate::grade::reference::Reference;
-use crate::language::{Budget, Input, Outcome, Program, Reading, Record, Run, Test, Verdict};
+use crate::language::{Budget, Input, Mutant, Outcome, Program, Reading, Record, Run, Test, Verdict};
 use crate::mutants::Baseline;
 use crate::suite::TestLine;
 
@@ -161,11 +161,9 @@ impl Key {
                 versions.iter().map(|it| first(&|test| it.is_caught(reference, test))).collect()
             }
             Kind::Mutants => {
-                let killer = |(at, mutant): (usize, &crate::mutants::Mutant)| {
+                let killer = |(at, mutant): (usize, &Mutant)| {
                     let kills = |test: &Tried| {
-                        test.baseline
-                            .as_ref()
-                            .is_some_and(|it| mutant.is_killed_by(it, &*reference.program, &test.budget))
+                        test.baseline.as_ref().is_some_and(|it| it.kills(mutant, &*reference.program, &test.budget))
                     };
                     first(&|test| *test.kills[at].get_or_init(|| kills(test)))
                 };

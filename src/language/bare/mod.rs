@@ -60,6 +60,9 @@ impl Bare {
 }
 
 impl Program for Bare {
+    fn language(&self) -> super::Language {
+        super::Language::Graph
+    }
     fn graph(&self) -> &Arc<Graph> {
         &self.graph
     }

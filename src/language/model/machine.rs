@@ -81,7 +81,7 @@ impl Machine<'_> {
         let (mut first, mut end) = (0, 0);
         let (mut ahead, mut position, records) = (code.instructions.iter(), 0, self.budget.records);
         let (stop, instruction) = loop {
-            let instruction = ahead.next().expect("the last instruction is the exit");
+            let instruction = ahead.next().expect("no instruction falls off the end");
 
             if instruction.starts_node {
                 if steps == poll_at {

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use super::{Python, ask, wire};
 use crate::base::{Diagnostic, Value};
 use crate::language::{
-    Budget, Case, Change, Checkable, Formula, Input, Judged, Mode, Outcome, Program, Purpose, Run, Test, Verdict,
+    Budget, Case, Checkable, Fault, Formula, Input, Judged, Mode, Mutant, Outcome, Program, Purpose, Run, Test, Verdict,
 };
 
 pub(super) fn extras(case: &Case) -> Json {
@@ -54,14 +54,17 @@ impl Checkable for Python {
         (run, judged)
     }
 
-    fn changes(&self, most: usize) -> Vec<Change> {
+    fn mutants(&self, most: usize) -> Result<Vec<Mutant>, Diagnostic> {
         let request =
             json!({ "ask": "changes", "source": *self.source, "function": self.description.function, "most": most });
-        let answer = ask(&self.settings, &request, &self.source).ok();
-        answer.and_then(|mut it| serde_json::from_value(it["changes"].take()).ok()).unwrap_or_default()
+        let listed: Vec<_> = serde_json::from_value(ask(&self.settings, &request, &self.source)?["changes"].take())
+            .map_err(|error| Diagnostic::new(0..0, error.to_string()))?;
+        let mutant = |(node, operator, text, number)| Mutant { node, operator, text, fault: Fault::Numbered(number) };
+        Ok(listed.into_iter().map(mutant).collect())
     }
 
-    fn run_changed(&self, change: &Change, test: &Test, budget: &Budget) -> (Run, Option<Verdict>) {
-        Python { change: Some([change.node, change.key]), ..self.clone() }.run_test(test, budget)
+    fn run_mutant(&self, mutant: &Mutant, test: &Test, budget: &Budget) -> (Run, Option<Verdict>) {
+        let Fault::Numbered(number) = mutant.fault else { unreachable!("this program listed the mutant") };
+        Python { change: Some([mutant.node, number]), ..self.clone() }.run_test(test, budget)
     }
 }

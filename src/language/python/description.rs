@@ -12,6 +12,7 @@ pub struct Description {
     /// The function that a test calls. For an inner function, that is the outermost one round it.
     pub caller: String,
     pub functions: Vec<String>,
+    pub is_lazy: bool,
     variables: Vec<String>,
     parameters: Vec<(VarId, Type)>,
     pub constants: Vec<Json>,

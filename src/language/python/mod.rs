@@ -129,6 +129,11 @@ fn split_test(text: &str) -> (&str, Option<&str>) {
 }
 
 impl Python {
+    /// Whether a call might return a generator or a coroutine.
+    pub fn is_lazy(&self) -> bool {
+        self.description.is_lazy
+    }
+
     /// Each one's name and value.
     pub fn arguments(&self, input: &Input) -> Json {
         let spelled =
@@ -172,6 +177,9 @@ impl Python {
 }
 
 impl Program for Python {
+    fn language(&self) -> super::Language {
+        super::Language::Python
+    }
     fn graph(&self) -> &Arc<Graph> {
         &self.graph
     }

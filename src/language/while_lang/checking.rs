@@ -7,7 +7,7 @@ use super::{Parsed, Rule, While, parse, span_of};
 use crate::base::{Diagnostic, Value};
 use crate::language::model::{Evaluator, Expr, Function};
 use crate::language::{
-    Budget, Case, Change, Checkable, Formula, Input, Judged, Outcome, Program, Purpose, Record, Run, Test, Verdict,
+    Budget, Case, Checkable, Fault, Formula, Input, Judged, Mutant, Outcome, Program, Purpose, Run, Test, Verdict,
 };
 
 impl Checkable for While {
@@ -59,24 +59,22 @@ impl Checkable for While {
         (run, judged)
     }
 
-    fn changes(&self, most: usize) -> Vec<Change> {
+    fn mutants(&self, most: usize) -> Parsed<Vec<Mutant>> {
         let of_node = |node: usize| {
-            let faults = self.model.faults(node).into_iter().enumerate();
-            faults.map(move |(key, (operator, action))| Change {
+            let faults = self.model.faults(node).into_iter();
+            faults.map(move |(operator, action)| Mutant {
                 node,
                 operator: operator.into(),
                 text: action.show(&self.graph().variables),
-                key,
-                action: Some(action),
+                fault: Fault::Action(action),
             })
         };
-        self.graph().node_ids().flat_map(of_node).take(most).collect()
+        Ok(self.graph().node_ids().flat_map(of_node).take(most).collect())
     }
 
-    fn run_changed(&self, change: &Change, test: &Test, budget: &Budget) -> (Run, Option<Verdict>) {
-        let action = change.action.as_ref().expect("this program listed the change");
-        let budget = Budget { records: Record::Nodes, ..budget.clone() };
-        let run = self.code.patched(&self.model, change.node, action).run(&self.model, &test.input, &budget);
+    fn run_mutant(&self, mutant: &Mutant, test: &Test, budget: &Budget) -> (Run, Option<Verdict>) {
+        let Fault::Action(action) = &mutant.fault else { unreachable!("this program listed the mutant") };
+        let run = self.code.patched(&self.model, mutant.node, action).run(&self.model, &test.input, budget);
         let verdict = test.judge(self, &run);
         (run, verdict)
     }

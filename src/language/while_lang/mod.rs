@@ -63,6 +63,9 @@ pub fn compile(source: &str, define_inputs: bool) -> Parsed<While> {
 }
 
 impl Program for While {
+    fn language(&self) -> super::Language {
+        super::Language::While
+    }
     fn graph(&self) -> &Arc<Graph> {
         &self.model.graph
     }

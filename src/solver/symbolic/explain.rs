@@ -6,7 +6,7 @@ use itertools::Itertools;
 use z3::ast::Bool;
 
 use super::facts::Fact;
-use super::guard::{Evaluated, Guard, Why, sorted};
+use super::guard::{Evaluated, Guard, Why, as_set};
 use super::oracle::Oracle;
 use super::state::requirements;
 use super::sweep::World;
@@ -126,7 +126,7 @@ impl World<'_> {
         let core =
             plainly_false.or_else(|| oracle.core(&given, &suspects.iter().map(|it| it.term.clone()).collect_vec()));
         let Some(core) = core.filter(|core| !core.is_empty()) else {
-            let nodes = sorted(guard.links().take(6).flat_map(|link| link.nodes()).copied());
+            let nodes = as_set(guard.links().take(6).flat_map(|link| link.nodes()).copied());
             let place = if nodes.is_empty() {
                 String::new()
             } else {
@@ -240,7 +240,7 @@ impl World<'_> {
             moved.into_iter().filter(|(_, cell)| !cell.set_at.is_empty() && !lasts.iter().any(is_absurd)).collect_vec();
         let list = |variables: &[(VarId, _)]| series(variables.iter().map(|(variable, _)| &names[*variable]), "and");
         let has_invariant = others.iter().any(|claim| matches!(claim, Claim::Invariant(..)));
-        let setters = sorted(moved.iter().flat_map(|(_, cell)| &cell.set_at).copied().filter(|_| !has_invariant));
+        let setters = as_set(moved.iter().flat_map(|(_, cell)| &cell.set_at).copied().filter(|_| !has_invariant));
         let given = match setters.is_empty() {
             true => String::new(),
             false => format!(" with {} as set at {}", list(&moved), nodes_phrase(self.model, &setters)),
@@ -252,6 +252,6 @@ impl World<'_> {
             }
             _ => format!("{earlier}, but {last}{given}"),
         };
-        Proof { reason, nodes: sorted(nodes.into_iter().chain(setters)) }
+        Proof { reason, nodes: as_set(nodes.into_iter().chain(setters)) }
     }
 }

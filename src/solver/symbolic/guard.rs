@@ -74,7 +74,7 @@ impl Guard {
 
     /// The summaries that the guard rests on, in order.
     pub fn summaries(&self) -> Vec<SummaryId> {
-        sorted(self.links().flat_map(Link::summaries).copied())
+        as_set(self.links().flat_map(Link::summaries).copied())
     }
 
     /// Whether the two differ only in the value of their last decision.
@@ -98,14 +98,14 @@ impl Guard {
             return (sides[0].clone(), own);
         }
         let links = || rests.iter().flatten();
-        let mut nodes = sorted(links().flat_map(|link| link.nodes()).copied());
+        let mut nodes = as_set(links().flat_map(|link| link.nodes()).copied());
         nodes.truncate(8);
-        let why = Why::Either(nodes.into(), sorted(links().flat_map(|link| link.summaries()).copied()).into());
+        let why = Why::Either(nodes.into(), as_set(links().flat_map(|link| link.summaries()).copied()).into());
         (sides[0].and(junction(false, [own.clone(), others]), why, stage), own)
     }
 }
 
-pub fn sorted(items: impl IntoIterator<Item = usize>) -> Vec<usize> {
+pub fn as_set(items: impl IntoIterator<Item = usize>) -> Vec<usize> {
     let mut items = Vec::from_iter(items);
     items.sort_unstable();
     items.dedup();

@@ -8,7 +8,7 @@ use z3::ast::{Ast, Bool, Dynamic, forall_const};
 use z3::{FuncDecl, Solver, Sort};
 
 use super::explain::nodes_phrase;
-use super::guard::{Guard, Why, sorted};
+use super::guard::{Guard, Why, as_set};
 use super::oracle::{Oracle, Reply, ask_once, limited};
 use super::state::State;
 use super::sweep::{Found, Loops, Sweep, World};
@@ -49,13 +49,13 @@ fn relevant_variables(model: &Model) -> Vec<VarId> {
     }
     let nodes = || model.graph.node_ids().map(|node| model.graph.node(node));
     let mut relevant =
-        sorted(nodes().filter(|node| node.decision.is_some() || !node.hazards.is_empty()).flat_map(|node| {
+        as_set(nodes().filter(|node| node.decision.is_some() || !node.hazards.is_empty()).flat_map(|node| {
             node.uses.iter().copied().chain(node.definitions.iter().filter(|it| !it.kills).map(|it| it.variable))
         }));
     loop {
         let feeding =
             nodes().filter(|node| node.definitions.iter().any(|it| relevant.binary_search(&it.variable).is_ok()));
-        let more = sorted(feeding.flat_map(|node| &node.uses).chain(&relevant).copied());
+        let more = as_set(feeding.flat_map(|node| &node.uses).chain(&relevant).copied());
         if more.len() == std::mem::replace(&mut relevant, more.clone()).len() {
             return more;
         }
@@ -172,7 +172,7 @@ impl System<'_> {
                 ),
             }));
         }
-        let nodes = sorted(nodes);
+        let nodes = as_set(nodes);
         let reason = match phrases.into_iter().collect::<Option<Vec<_>>>().map(|phrases| phrases.join("; ")) {
             _ if nodes.is_empty() => "no input meets all the conditions on the way".into(),
             Some(phrases) if phrases.len() <= 240 => format!("{phrases}, which rules it out"),

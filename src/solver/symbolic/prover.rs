@@ -7,7 +7,7 @@ use itertools::Itertools;
 use z3::ast::Bool;
 
 use super::explain::Explained;
-use super::guard::{Guard, sorted};
+use super::guard::{Guard, as_set};
 use super::oracle::{Oracle, Reply};
 use super::samples::Samples;
 use super::state::State;
@@ -197,7 +197,7 @@ impl<'a> Prover<'a> {
             some => some,
         };
         let stage = proofs.iter().exactly_one().ok().and_then(|only| only.stage);
-        Explained { proof: Proof { reason, nodes: sorted(proofs.into_iter().flat_map(|it| it.proof.nodes)) }, stage }
+        Explained { proof: Proof { reason, nodes: as_set(proofs.into_iter().flat_map(|it| it.proof.nodes)) }, stage }
     }
 }
 

@@ -23,7 +23,7 @@ fn change(value: &Expr, before: &[Option<Value>], after: &[Option<Value>]) -> Op
 impl<'a> Samples<'a> {
     pub fn new(program: &'a dyn Program, examples: &'a [Input]) -> Self {
         // A Python run does not show the model's hidden counters.
-        Self { program, examples: if program.functions().is_some() { &[] } else { examples } }
+        Self { program, examples: if program.runs_elsewhere() { &[] } else { examples } }
     }
 
     /// The examples, and many more like them: a relation that holds of too few states is an accident.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use z3::ast::{Array, Ast, Bool, Int as Term};
 
-use super::guard::{Evaluated, Guard, Why, sorted};
+use super::guard::{Evaluated, Guard, Why, as_set};
 use super::terms::{Check, Reading, Symbols, all};
 use crate::base::Arithmetic;
 use crate::graph::{NodeId, VarId};
@@ -58,7 +58,7 @@ impl Cell {
             taken: pick(choice, &a.taken, &b.taken),
             has_value: pick(choice, &a.has_value, &b.has_value),
         });
-        let mut set_at = sorted(a.set_at.iter().chain(&b.set_at).copied());
+        let mut set_at = as_set(a.set_at.iter().chain(&b.set_at).copied());
         set_at.truncate(32);
         let items = a.items.as_ref().zip(b.items.as_ref()).map(|(a, b)| pick(choice, a, b));
         Cell { value: pick(choice, &a.value, &b.value), items, stream, set_at }
@@ -208,7 +208,7 @@ impl State {
                 let index = reading.check_index(old, index);
                 let (items, set_at) = (
                     old.items.as_ref().map(|items| items.store(&index, &value)),
-                    sorted(old.set_at.iter().copied().chain([node])),
+                    as_set(old.set_at.iter().copied().chain([node])),
                 );
                 write = Some((*array, Cell { items, set_at, ..Cell::clone(old) }));
             }
@@ -235,7 +235,7 @@ impl State {
     /// The state after `writers` have run any number of times, in any order.
     pub fn forgetting(&self, model: &Model, symbols: &Symbols, writers: &[NodeId], stage: usize) -> State {
         let mut state = self.clone();
-        let targets = sorted(writers.iter().flat_map(|&node| model.actions_at(node)).filter_map(Action::target));
+        let targets = as_set(writers.iter().flat_map(|&node| model.actions_at(node)).filter_map(Action::target));
         for variable in targets {
             let own: Vec<NodeId> = writers
                 .iter()
@@ -257,7 +257,7 @@ impl State {
                     stream.has_value = symbols.truth();
                 }
             }
-            cell.set_at = sorted(cell.set_at.into_iter().chain(own));
+            cell.set_at = as_set(cell.set_at.into_iter().chain(own));
             state.cells[variable] = Rc::new(cell);
             state.guard = known.into_iter().fold(state.guard, |guard, term| guard.and(term, Why::Given, stage));
         }

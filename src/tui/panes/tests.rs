@@ -85,7 +85,7 @@ impl App {
                 }
                 let rest = rest.saturating_sub(if path_width > 0 { path_width + 2 } else { 0 });
                 let (words, style) = match alone(it, row) {
-                    none if none.is_empty() => (if rest < 12 { "spare" } else { "adds nothing" }.into(), FAINT),
+                    none if none.is_empty() => ("redundant".into(), FAINT),
                     units => (format!("{} {units}", if rest < 30 { "only" } else { "alone covers" }), GOOD),
                 };
                 line.push_span(Span::styled(

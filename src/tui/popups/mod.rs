@@ -139,7 +139,7 @@ impl App {
             }
             (Popup::Mutants, Command::Accept) => {
                 let shown = |(mutants, all): (&Mutants, Vec<_>)| {
-                    Some(mutants.all[*quality::mutant_order(&all).get(opened.cursor)?].change.node)
+                    Some(mutants.all[*quality::mutant_order(&all).get(opened.cursor)?].node)
                 };
                 return it
                     .mutants()

@@ -73,8 +73,10 @@ pub fn mutants(it: &Explorer, cursor: usize, room: usize) -> Sheet {
     let (graph, order, width) = (it.graph(), mutant_order(&standings), room.min(WIDTH));
     let compares = it.rows.iter().filter_map(|row| row.test()).any(|test| test.expectation().is_none());
     let facts = Facts::default().styled("", Score::of(&standings).to_string(), STRONG);
-    let mut head = facts.styled("", if compares { BY_COMPARISON } else { "" }, FAINT).lines(width);
-    if let Some(change) = order.get(cursor).map(|&at| &mutants.all[at].change) {
+    let rule =
+        if it.has_assignment() { "In an assignment, only a test with an expectation kills." } else { BY_COMPARISON };
+    let mut head = facts.styled("", if compares { rule } else { "" }, FAINT).lines(width);
+    if let Some(change) = order.get(cursor).map(|&at| &mutants.all[at]) {
         let (node, place) = (graph.node(change.node), graph.name(change.node));
         head.extend([
             changed(&format!("- {place} "), &node.text, &change.text, BAD),
@@ -88,7 +90,7 @@ pub fn mutants(it: &Explorer, cursor: usize, room: usize) -> Sheet {
             Standing::Killed(number) => (format!("test {number}"), GOOD),
             other => (other.name().into(), if other.name() == "equivalent" { PROVED } else { BAD }),
         };
-        let text = format!("{} {}", graph.name(mutant.change.node), shorten(&mutant.change.text, width));
+        let text = format!("{} {}", graph.name(mutant.node), shorten(&mutant.text, width));
         Line::from(vec![
             Span::styled(format!("{} {word:11}", standing.mark()), style),
             Span::raw(fit(&text, width.saturating_sub(13))),

@@ -60,6 +60,7 @@ impl Session {
 
     pub fn settle(&mut self) {
         self.app.explorer.wait(Duration::from_secs(120), Explorer::is_idle);
+        assert!(self.app.explorer.is_idle(), "a job does not end");
     }
 
     /// Each key waits until the one before has had its full effect. Returns what the last one asked for.
