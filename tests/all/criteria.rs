@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use covlab::base::Cancel;
-use covlab::coverage::{Criterion, Refusal, Rules, SUBSUMPTIONS, Touring, Units};
-use covlab::graph::{PathsByLength, Trace};
+use covlab::coverage::{Anchor, Criterion, Progress, Refusal, Rules, SUBSUMPTIONS, Touring, Units, Watch};
+use covlab::graph::{Graph, PathsByLength, Trace};
 use covlab::language::{Budget, Language, Program};
 use fastrand::Rng;
 use itertools::{Itertools, iproduct};
@@ -18,6 +18,22 @@ fn wander(program: &dyn Program, rng: &mut Rng) -> Vec<usize> {
     let (graph, length) = (program.graph(), rng.usize(1..40));
     let start = rng.choice(&graph.entries).copied();
     std::iter::successors(start, |&node| rng.choice(graph.successors(node).collect_vec())).take(length).collect()
+}
+
+/// Whether the automaton that the solver reasons with accepts the trace, from any visit to its anchor.
+fn accepts(watch: &Watch, graph: &Graph, trace: &[usize]) -> bool {
+    let starts = |&at: &usize| match watch.anchor() {
+        _ if trace[at] != watch.anchor().node() => false,
+        Anchor::Visit(_) => true,
+        Anchor::Start(_) => at == 0,
+        Anchor::LoopEntry(head) => at == 0 || !graph.loop_at(head).unwrap().contains(trace[at - 1]),
+    };
+    let step = |progress, (&from, &to)| match progress {
+        Progress::Stage(stage) => watch.step(graph, stage, from, to),
+        settled => settled,
+    };
+    let is_met = |at: usize| trace[at..].iter().tuple_windows().fold(Progress::Stage(0), step) == Progress::Met;
+    (0..trace.len()).filter(starts).any(|at| watch.is_local() || is_met(at))
 }
 
 fn agrees_with_naive(program: &dyn Program, rng: &mut Rng, source: &str) {
@@ -35,6 +51,18 @@ fn agrees_with_naive(program: &dyn Program, rng: &mut Rng, source: &str) {
             let wanted: BTreeSet<_> =
                 naive.iter().filter(|(_, covers)| covers(trace)).map(|(id, _)| id.clone()).collect();
             assert!(covered.is_sorted_by(|a, b| a < b));
+            for (unit, watch) in units.all().map(|unit| (unit, units.watch(unit))) {
+                // A bare graph's test may go on past a final node, and is then another whole path.
+                let may_go_on = !graph.is_program && matches!(watch.anchor(), Anchor::Start(_));
+                if !may_go_on && !matches!(watch, Watch::Evaluate(..) | Watch::Fail(..)) {
+                    let id = units.id(unit);
+                    assert_eq!(
+                        accepts(&watch, graph, trace),
+                        covered.contains(&unit),
+                        "{criterion} {id} {trace:?}\n{source}"
+                    );
+                }
+            }
             assert_eq!(
                 ids(&units, covered),
                 wanted,
@@ -43,6 +71,24 @@ fn agrees_with_naive(program: &dyn Program, rng: &mut Rng, source: &str) {
             );
         }
     }
+}
+
+#[test]
+fn a_pin_tells_an_else_from_its_then() {
+    let pin = |source: &str, id: &str| {
+        let units = units(&*compile(source), "all-nodes");
+        units.pins()(units.all().find(|&unit| units.id(unit) == id).unwrap(), "")
+    };
+    let then = pin("if x > 0 then y := 1 else skip end", "1");
+    assert_eq!(then, pin("skip; if x > 0 then y := 1 end", "2"));
+    assert_ne!(then, pin("if x > 0 then skip else y := 1 end", "2"));
+}
+
+#[test]
+fn masking_is_mentioned_only_where_there_are_several_conditions() {
+    let units = units(&*compile("if a > 0 then skip end; if a > 1 and b > 1 then skip end"), "mcdc");
+    let masked = units.all().filter(|&unit| units.describe(unit).contains("not masked"));
+    assert_eq!(masked.map(|unit| units.id(unit)).sorted().join(" "), "2.1=F 2.1=T 2.2=F 2.2=T");
 }
 
 #[test]

@@ -345,7 +345,11 @@ fn a_definition_counts_only_at_the_visits_that_make_it() {
         }
     }
     let program = compile("def f(p):\n    x = 0\n    for x in p:\n        print(x)\n");
-    assert_eq!(ids(&units(&*program, "all-uses"), units(&*program, "all-uses").all()), set("p:enter-3 x:3-4"));
+    let listed = |criterion| Some(units(&*program, criterion)).map(|it| ids(&it, it.all())).unwrap();
+    assert_eq!(listed("all-uses"), set("p:enter-3 x:3-4"));
+    assert_eq!(listed("all-definitions"), set("p:enter x:3"));
+    let program = compile("def f(p):\n    x = 0\n    y = 1\n    if p and (x := 1): pass\n    return x");
+    assert!(set(&covered(&*program, "all-du-paths", "p = 0")).contains("x:2-3-4-5"));
 }
 
 #[test]

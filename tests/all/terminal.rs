@@ -100,6 +100,8 @@ fn a_signal_restores_the_terminal_and_unsaved_work_comes_back() {
     let places = ["home/covlab/unsaved", "home/Library/Application Support/covlab/unsaved"];
     assert!(eventually(|| places.iter().any(|place| kept(&folder.path(place)).contains("X = 42"))));
     signal(&it, "KILL");
+    // Until it is gone, it holds the lock on its copy.
+    it.child.wait().unwrap();
     Pty::start(&folder, "course.while", &[]).sees("X = 42");
     assert!(!folder.path("course.tests").exists());
 }

@@ -145,7 +145,7 @@ impl App {
         let room = usize::from(area.width).saturating_sub(digits + 2);
         let rows = || shown[window.clone()].iter().map(|&row| &it.rows[row]);
         let texts = rows().filter(|row| row.number.is_some()).map(|row| shorten(row.line.text(), 200).width());
-        let text_width = texts.max().unwrap_or(12).min(room.saturating_sub(10).max(room / 2));
+        let text_width = texts.max().unwrap_or(12).min(room.saturating_sub(11).max(room / 2));
         let paths = rows().filter_map(|row| Some(row.ran.as_ref()?.path.width())).max().unwrap_or(0);
         let path_width = Some((room - text_width).saturating_sub(OUTCOME_WIDTH + 24))
             .filter(|&it| it >= 8)
