@@ -17,7 +17,7 @@ pub const UNITS: usize = 1_000_000;
 pub const MUTANT_NODES: usize = 200_000_000;
 /// The same for a Python function, each of whose mutants is compiled.
 pub const PYTHON_MUTANT_NODES: usize = 2_000_000;
-/// The squares of the lengths of a program's statements, added up. Each of a statement's mutants is a copy of it.
+/// The squares of the statements' lengths past 100, added up. Each of a statement's mutants is a copy of it.
 pub const MUTANT_TEXT: usize = 3_000 * 3_000;
 /// Changes that the explorer can take back one by one.
 pub const UNDO_STEPS: usize = 500;

@@ -116,7 +116,7 @@ impl Mutants {
         let language = original.checkable().ok_or(Refusal::NeedsProgram)?;
         let limit = if original.runs_elsewhere() { limits::PYTHON_MUTANT_NODES } else { limits::MUTANT_NODES };
         let nodes = || original.graph().node_ids().map(|node| original.graph().node(node));
-        if nodes().map(|node| node.text.len().pow(2)).sum::<usize>() > limits::MUTANT_TEXT {
+        if nodes().map(|node| node.text.len().saturating_sub(100).pow(2)).sum::<usize>() > limits::MUTANT_TEXT {
             return Err(Refusal::TooLong(
                 nodes().max_by_key(|node| node.text.len()).map(|it| it.name.clone()).unwrap_or_default(),
             ));

@@ -259,6 +259,22 @@ fn the_sample_graphs_do_what_their_comments_say() {
 }
 
 #[test]
+fn a_list_stops_just_past_its_limit_and_when_cancelled() {
+    let list = |source: &str, criterion: &str, max_units, cancel: &Cancel| {
+        let rules = Rules { max_units, ..Rules::default() };
+        Units::list(compile(source).graph(), criterion.parse().unwrap(), rules, cancel).map(|it| it.len())
+    };
+    let (branches, going_on, cancelled) = ("if x > 0 then skip end\n".repeat(13), Cancel::default(), Cancel::default());
+    for criterion in ["i-loops:1", "k-paths:99"] {
+        assert_eq!(list(&branches, criterion, 8_192, &going_on), Ok(8_192));
+        assert!(matches!(list(&branches, criterion, 8_191, &going_on), Err(Refusal::TooMany(..))));
+    }
+
+    cancelled.cancel();
+    assert_eq!(list(&branches, "k-paths:99", 8_192, &cancelled), Err(Refusal::Cancelled));
+}
+
+#[test]
 fn paths_are_walked_shortest_first_and_none_is_missed() {
     for (_, mut rng) in seeds(100) {
         let program = Language::Graph.compile(&random::graph(&mut rng, 7), false).unwrap();

@@ -170,6 +170,17 @@ fn a_reason_names_what_clashes() {
 }
 
 #[test]
+fn every_proof_has_a_reason() {
+    for name in ["k_path", "dead_code", "gcd", "vending"] {
+        let filled = Folder::with(&[]).json(&format!("fill {name} -c all-du-paths,prime-paths,loop-counts,mcdc"));
+        let units = filled["criteria"].as_array().unwrap().iter().flat_map(|it| it["units"].as_array().unwrap());
+        let reasons =
+            units.filter(|it| it["state"] == "infeasible").map(|it| it["reason"].as_str().unwrap()).collect_vec();
+        assert!(!reasons.is_empty() && reasons.iter().all(|it| it.len() > 10), "{name}: {reasons:?}");
+    }
+}
+
+#[test]
 fn hazards_get_a_failing_input_or_a_proof_of_safety() {
     let folder = Folder::with(&[(
         "p.while",
