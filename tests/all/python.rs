@@ -212,6 +212,7 @@ fn proofs_follow_pythons_own_arithmetic_and_need_annotations() {
         ("a, b = max(a, b), min(a, b)\n    if a < b: return 1", "3-3b"),
         ("ys = xs\n    b = xs[0]\n    ys[0] += 1\n    if xs[0] != b: return 1", "unknown"),
         ("max = min\n    if max(a, b) < a: return 1", ""),
+        ("import os\n    if False: return 1", "3-3b"),
     ] {
         let folder =
             Folder::with(&[("p.py", &format!("def f(a: int, b: int, xs: list[int], flag: bool):\n    {body}\n"))]);

@@ -7,10 +7,10 @@ use covlab::base::Cancel;
 use covlab::coverage::{Criterion, Figure, Rules, State, Tally, Touring, Units};
 use covlab::language::{Budget, Input, Language, Program};
 use covlab::solver::{Event, Request, Target, solve};
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 
-use crate::support::random::{self, Inputs};
-use crate::support::{Folder, assert_has, compile, files_in, in_state, sample, seeds, spelling, units};
+use crate::support::random::{self, Inputs, Statement};
+use crate::support::{Folder, assert_has, compile, files_in, in_state, run, sample, seeds, spelling, units};
 
 const STEPS: usize = 1_000_000;
 
@@ -89,22 +89,63 @@ fn no_input_covers_an_infeasible_unit() {
     assert!(all.infeasible > 0 && 100 * all.unknown <= all.total, "{all:?}");
 }
 
-/// Each would be called infeasible by an encoding that differs from the interpreter.
+/// The units that the prover rules out when no run may take a step. The search would otherwise cover most units first,
+/// and hide what the prover would have said of them.
+fn ruled_out_by_prover_alone(program: &Arc<dyn Program>, units: &Arc<Units>) -> Vec<u32> {
+    let mut tally = Tally::new(units.clone());
+    let request = Request { max_steps: 0, ..request(program, std::slice::from_ref(&tally)) };
+    solve(request, &Cancel::default(), |event| {
+        if let Event::Gap { unit, gap, .. } = event {
+            tally.settle(unit, gap);
+        }
+    });
+    units.all().filter(|&unit| matches!(tally.state(unit), State::Infeasible(_))).collect()
+}
+
+/// With its inputs fixed, a program has one run. The prover must rule out just the edges that it does not take.
 #[test]
 fn the_encoding_means_what_the_interpreter_does() {
-    for source in [
-        "requires x < -1000003\nif x / 2 * 2 > x and x % 2 = -1 and 7 * x = y + 123456789 then skip end",
-        "requires x > 1000003\nif x % -3 = 2 and x / -3 * -3 < x and 7 * x = y + 123456789 then skip end",
-        "if x = 0 or 10 / x > 100 then if y * 3 = 123456789 then skip end end",
-        "if x * 5 = 987654320 then y := 1 / 0 end",
-        "if x * 5 = 987654320 then while true do skip end end",
-        "B := A; B[0] := A[0] + 1; if A[0] * 3 = 123456789 and B[0] > A[0] then skip end",
-    ] {
-        let program = compile(source);
-        let (tallies, _) = fill(&program, [units(&*program, "all-decisions")]);
-        let taken = tallies[0].units.all().filter(|&unit| tallies[0].units.describe(unit).ends_with("true"));
-        assert!(taken.into_iter().all(|unit| tallies[0].state(unit) == State::Covered), "{source}");
+    let mut generated = Vec::new();
+    for (_, mut rng) in seeds(120) {
+        let condition = random::Generator { rng: &mut rng, has_array: false }.condition(1);
+        let decision = spelling::plain(&[Statement::If(vec![(condition, vec![Statement::Skip])], Vec::new())]);
+        generated.push((decision, [(); 3].map(|()| rng.i64(-7..=7))));
     }
+    for (x, y, operator, value) in iproduct!([-7, 7], [-2, 2], ["/", "%"], [3, 1]) {
+        generated
+            .push((format!("if x {operator} y = {value} or x {operator} {y} = -{value} then skip end"), [x, y, 0]));
+    }
+    let written = [
+        "if z = 0 or 10 / z > 100 then if y = 2 then skip end end",
+        "if x = 1 then y := 1 / z end; if y = 2 then skip end",
+        "if x = 1 then while true do skip end end; if y = 2 then skip end",
+        "A := [x, y]; B := A; B[0] := A[0] + 1; if B[0] > A[0] then skip end",
+    ];
+    for (body, [x, y, z]) in generated.into_iter().chain(written.map(|it| (it.into(), [1, 2, 0]))) {
+        let source = format!("requires x = {x} and y = {y} and z = {z};\nskip;\n{body}");
+        let program = compile(&source);
+        let edges = units(&*program, "all-decisions");
+        let taken = edges.covered_by(&run(&*program, &format!("x = {x}, y = {y}, z = {z}")).trace);
+        let others = edges.all().filter(|unit| !taken.contains(unit)).collect_vec();
+        assert_eq!(ruled_out_by_prover_alone(&program, &edges), others, "{source}");
+    }
+}
+
+#[test]
+fn the_prover_alone_rules_out_nothing_that_an_input_covers() {
+    let mut proofs = 0;
+    for (seed, mut rng) in seeds(12) {
+        let source = spelling::plain(&random::program(&mut rng));
+        let program = compile(&source);
+        let units = units(&*program, ["all-decisions", "edge-pairs", "all-uses", "loop-counts"][seed as usize % 4]);
+        let ruled_out = ruled_out_by_prover_alone(&program, &units);
+        for test in (0..1_000).map(|_| Inputs::random(&mut rng).spell(&program.graph().variables)) {
+            let trace = program.run(&program.parse_test(&test).unwrap().input, &Budget::steps(300)).trace;
+            assert!(units.covered_by(&trace).iter().all(|it| !ruled_out.contains(it)), "seed {seed}: {test}\n{source}");
+        }
+        proofs += ruled_out.len();
+    }
+    assert!(proofs > 0);
 }
 
 #[test]
