@@ -374,6 +374,13 @@ fn an_expectation_over_arguments_that_cannot_change_is_a_value() {
 }
 
 #[test]
+fn a_constant_condition_is_proved_never_to_have_its_other_value() {
+    // The `open` keeps the function from the solver, and the file's absence keeps every run from the loop.
+    let folder = Folder::with(&[("p.py", "def f():\n    open('missing')\n    while True:\n        break\n")]);
+    assert_eq!(in_state(&folder.json("fill p.py -c all-conditions")["criteria"][0], "infeasible"), set("3.1=F"));
+}
+
+#[test]
 fn a_setter_and_a_second_definition_are_the_ones_called() {
     let source = "def f(): return 1\ndef f(): return 2\nclass T:\n    @property\n    def c(self): return 0\n    \
         @c.setter\n    def c(self, v): self.v = v";
