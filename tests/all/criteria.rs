@@ -21,7 +21,7 @@ fn wander(program: &dyn Program, rng: &mut Rng) -> Vec<usize> {
 }
 
 /// Whether the automaton that the solver reasons with accepts the trace, from any visit to its anchor.
-fn accepts(watch: &Watch, graph: &Graph, trace: &[usize]) -> bool {
+pub fn accepts(watch: &Watch, graph: &Graph, trace: &[usize]) -> bool {
     let starts = |&at: &usize| match watch.anchor() {
         _ if trace[at] != watch.anchor().node() => false,
         Anchor::Visit(_) => true,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use covlab::language::{Budget, Language, Mode, Program};
 use itertools::{Itertools, iproduct};
 
+use crate::criteria::accepts;
 use crate::support::session::Session;
 use crate::support::{Folder, assert_has, ids, in_state, run, seeds, units};
 
@@ -213,6 +214,7 @@ fn proofs_follow_pythons_own_arithmetic_and_need_annotations() {
         ("ys = xs\n    b = xs[0]\n    ys[0] += 1\n    if xs[0] != b: return 1", "unknown"),
         ("max = min\n    if max(a, b) < a: return 1", ""),
         ("import os\n    if False: return 1", "3-3b"),
+        ("if max(a, b) < a or min(a, b) > b or max(a, b) + min(a, b) != a + b: return 1", "2-2b"),
     ] {
         let folder =
             Folder::with(&[("p.py", &format!("def f(a: int, b: int, xs: list[int], flag: bool):\n    {body}\n"))]);
@@ -349,6 +351,10 @@ fn a_definition_counts_only_at_the_visits_that_make_it() {
     let listed = |criterion| Some(units(&*program, criterion)).map(|it| ids(&it, it.all())).unwrap();
     assert_eq!(listed("all-uses"), set("p:enter-3 x:3-4"));
     assert_eq!(listed("all-definitions"), set("p:enter x:3"));
+    let (paths, trace) = (units(&*program, "all-du-paths"), run(&*program, "p = [1]").trace);
+    let is_accepted = |&unit: &u32| accepts(&paths.watch(unit), program.graph(), &trace.nodes().collect_vec());
+    assert_eq!(paths.all().filter(is_accepted).collect_vec(), paths.covered_by(&trace));
+    assert!(ids(&paths, paths.covered_by(&trace)).contains("x:3-4"));
     let program = compile("def f(p):\n    x = 0\n    y = 1\n    if p and (x := 1): pass\n    return x");
     assert!(set(&covered(&*program, "all-du-paths", "p = 0")).contains("x:2-3-4-5"));
 }

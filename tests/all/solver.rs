@@ -119,6 +119,7 @@ fn the_encoding_means_what_the_interpreter_does() {
         "if z = 0 or 10 / z > 100 then if y = 2 then skip end end",
         "if x = 1 then y := 1 / z end; if y = 2 then skip end",
         "if x = 1 then while true do skip end end; if y = 2 then skip end",
+        "A := zeros(y); B := [x, y]; if A[x] = 0 and B[x] = 2 then skip end",
         "A := [x, y]; B := A; B[0] := A[0] + 1; if B[0] > A[0] then skip end",
     ];
     for (body, [x, y, z]) in generated.into_iter().chain(written.map(|it| (it.into(), [1, 2, 0]))) {
