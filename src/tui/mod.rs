@@ -27,7 +27,7 @@ use crate::explorer::Tone;
 use terminal::Message;
 
 /// How long the first frame waits for the figures and the layout.
-const FIRST_FRAME: Duration = Duration::from_millis(10);
+const FIRST_FRAME: Duration = Duration::from_millis(5);
 /// The least time between frames that no key asked for.
 const BETWEEN_FRAMES: Duration = Duration::from_millis(15);
 
