@@ -1,5 +1,6 @@
 //! What the explorer's keys do, and that nothing is lost.
 
+use covlab::base::limits;
 use covlab::tui::{Leave, Request};
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 
@@ -219,4 +220,13 @@ fn the_mouse_selects_and_blocks_fold() {
     assert!(!it.screen().contains("2 a := a - b"));
     it.press(" v");
     assert_has(&it.screen(), "defined at 2, 5");
+}
+
+#[test]
+fn undo_leads_back_to_the_start_from_past_its_limit() {
+    let (_folder, mut it) = open("y := x\n", "x = 0\n", "all-nodes");
+    it.press(&"ax = 1<Enter>d".repeat(limits::UNDO_STEPS / 2 + 9));
+    it.press(&"u".repeat(limits::UNDO_STEPS - 1));
+    it.sees("u", &["Undid: the earlier changes."]);
+    assert_eq!(it.app.explorer.document().suite.text(), "x = 0\n");
 }
