@@ -91,6 +91,8 @@ fn random_input_never_panics_and_undo_returns_to_the_start() {
                 session.draw();
             }
         }
+        // The solver's tests wait for a test that is being typed, so the explorer settles only once that is closed.
+        session.app.handle(keys("<Esc>").remove(0));
         session.press("<Esc><Esc><Esc>");
         for _ in 0..covlab::base::limits::UNDO_STEPS {
             session.app.handle(keys("u").remove(0));
