@@ -136,13 +136,8 @@ class Instrumenter:
         missed: list[int] = []
         for case in it.cases:
             node = self.graph.ids[case]
-            if case.guard:
-                bound = self.made(node, Effects([case.pattern]).definitions)
-                case.guard = (
-                    placed(ast.BoolOp(ast.Or(), [*(call(".log", it) for it in bound), case.guard]), case.guard)
-                    if bound
-                    else case.guard
-                )
+            if case.guard and (bound := self.made(node, Effects([case.pattern]).definitions)):
+                case.guard = placed(ast.BoolOp(ast.Or(), [*(call(".log", it) for it in bound), case.guard]), case.guard)
             taken = [node] if always_matches(case) else [node, self.outcome(node, True)]
             case.body = self.log(case.pattern, *missed, *taken) + self.block(case.body, loop)
             missed += [node, self.outcome(node, False)]

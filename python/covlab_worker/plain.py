@@ -60,9 +60,9 @@ class Flattener:
         if isinstance(value, dict):
             return {"dict": [[self.part(key, depth), self.part(item, depth)] for key, item in value.items()]}
         if isinstance(value, set | frozenset):
-            return {"code": label(value)} | {"set": sorted((self.part(it, depth) for it in value), key=json.dumps)}
+            return {"code": label(value), "set": sorted((self.part(it, depth) for it in value), key=json.dumps)}
         if isinstance(value, bytes | bytearray):
-            return {"code": label(value)} | {"bytes": value.hex()}
+            return {"code": label(value), "bytes": value.hex()}
         named = {} if callable(value) else {name: self.part(it, depth) for name, it in fields(value).items()}
         shown = {"code": "..."} if named and depth > 3 else {"code": label(value)}
         return shown | {"fields": named} if named or hasattr(value, "__dict__") else shown

@@ -19,7 +19,7 @@ from .names import TOP_LEVEL
 from .preparing import REACHES_OUT, prepare
 from .probe import Probe
 from .state import contents
-from .values import encode, repeatable
+from .values import encode, error_text, repeatable
 
 TICK = 0.004
 
@@ -160,7 +160,7 @@ class Runner(Caller):
         shown = {name: it for name, it in now.items() if name != "result" or not error and self.caller != TOP_LEVEL}
         answer: dict[str, Any] = {"state": self.state(shown)}
         if error:
-            answer["error"] = repeatable(f"{type(error).__name__}: {error}".removesuffix(": "))[:500]
+            answer["error"] = error_text(error)[:500]
         if raised := next((raised for *_, raised in followups if raised), None):
             answer["failure"] = f"the follow-up raised {type(raised).__name__}"
         elif request.get("expected") is not None:

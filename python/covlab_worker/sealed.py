@@ -13,7 +13,7 @@ from .framing import frame, receive, write
 from .names import TOP_LEVEL, is_guard, scopes
 from .plain import flatten
 from .spies import Spies
-from .values import repeatable
+from .values import error_text, repeatable
 
 PATH = "submission.py"
 
@@ -62,7 +62,7 @@ def describe(error: BaseException) -> dict[str, Any]:
     lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == PATH]
     return {
         "kinds": [kind.__name__ for kind in type(error).__mro__[:-1]],
-        "text": repeatable(f"{type(error).__name__}: {error}".removesuffix(": "))[:300],
+        "text": error_text(error)[:300],
         "line": lines[-1] if lines else None,
         "is_missing": isinstance(error, Missing),
     }

@@ -24,6 +24,10 @@ def repeatable(text: str) -> str:
     return text and ADDRESS.sub("", printable(SCRATCH.sub(".", text) if "/covlab-" in text else text))
 
 
+def error_text(error: BaseException) -> str:
+    return repeatable(f"{type(error).__name__}: {error}".removesuffix(": "))
+
+
 def is_small_numbers(value: Any) -> bool:
     """The commonest list, which JSON takes as it is."""
     is_numbers = type(value) is list and len(value) < 1_000 and set(map(type, value)) <= {int}

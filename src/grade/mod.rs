@@ -1,6 +1,7 @@
 //! Assignments: the reference is solved once, and then each submission gets its marks.
 
 mod assignment;
+mod known;
 mod programs;
 mod reference;
 mod submissions;

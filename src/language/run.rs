@@ -138,6 +138,11 @@ impl Outcome {
         }
     }
 
+    /// The class of the exception that a Python run raised.
+    pub fn exception(&self) -> Option<&str> {
+        if let Outcome::Raised(_, error) = self { error.split(':').next() } else { None }
+    }
+
     /// The name, with the place and the cause where there are any.
     pub fn describe(&self, graph: &Graph) -> String {
         if let Some((node, cause)) = self.failure(graph) {

@@ -44,6 +44,15 @@ pub struct Baseline {
     sees_only_expectable: bool,
 }
 
+/// Where a run can differ from another.
+#[derive(PartialEq)]
+enum Part {
+    Verdict,
+    Outcome,
+    Output,
+    Variable(VarId),
+}
+
 impl Baseline {
     /// `None` for a test that kills nothing: one that fails its expectation, is rejected, or does not end.
     pub fn new(test: &Test, (run, verdict): (Run, Option<Verdict>), graph: &Graph) -> Option<Baseline> {
@@ -56,30 +65,15 @@ impl Baseline {
             run: Run { trace: Default::default(), other_calls: Vec::new(), ..run },
         })
     }
-}
 
-fn exception(outcome: &Outcome) -> Option<&str> {
-    if let Outcome::Raised(_, error) = outcome { error.split(':').next() } else { None }
-}
-
-/// Where a run can differ from another.
-#[derive(PartialEq)]
-enum Part {
-    Verdict,
-    Outcome,
-    Output,
-    Variable(VarId),
-}
-
-impl Baseline {
     fn differences(&self, (b, verdict): &(Run, Option<Verdict>)) -> Vec<Part> {
         let a = &self.run;
         if let Some(verdict) = verdict {
             return Vec::from_iter((*verdict != Verdict::Pass).then_some(Part::Verdict));
         }
-        let has_other_end = (a.outcome.name(), exception(&a.outcome)) != (b.outcome.name(), exception(&b.outcome));
+        let has_other_end = (a.outcome.name(), a.outcome.exception()) != (b.outcome.name(), b.outcome.exception());
         let mut parts = Vec::from_iter(has_other_end.then_some(Part::Outcome));
-        if !self.sees_only_expectable || exception(&a.outcome).is_none() {
+        if !self.sees_only_expectable || a.outcome.exception().is_none() {
             let differs = |&variable: &VarId| match [a, b].map(|run| run.state.get(variable)?.as_ref()) {
                 [own, _] if self.sees_only_expectable && !own.is_some_and(Value::is_literal) => false,
                 [Some(own), Some(other)] => own != other && !own.equals(other),

@@ -29,7 +29,8 @@ impl Report {
             TOP_LEVEL => (r#"{"__name__": "__main__"}"#, "script(PROGRAM, module)".into()),
             _ => ("load(PROGRAM)", format!("call(module, {}, arguments)", Value::Text(called.into()))),
         };
-        let expectation = row.test.expectation().filter(|it| !Outcome::NAMES.contains(&it.as_str()));
+        let expected = row.test.expectation();
+        let expectation = expected.clone().filter(|it| !Outcome::NAMES.contains(&it.as_str()));
         let needs_before = expectation.as_ref().is_some_and(|it| it.contains("old("));
         lines.extend([
             format!("module = {module}"),
@@ -37,9 +38,9 @@ impl Report {
             format!("arguments = dict({})", arguments.iter().map(spelled).join(", ")),
         ]);
         lines.extend(needs_before.then(|| "before = copy.deepcopy(arguments)".into()));
-        let (pins, expected) = (!matches!(row.tested.verdict, Some(Verdict::Fail(_))), row.test.expectation());
-        let raised = match (&run.outcome, expected.as_deref()) {
-            (Outcome::Raised(_, error), _) if pins => error.split(':').next(),
+        let pins = !matches!(row.tested.verdict, Some(Verdict::Fail(_)));
+        let raised = match (run.outcome.exception(), expected.as_deref()) {
+            (Some(class), _) if pins => Some(class),
             (_, Some("failed")) => Some(""),
             (_, expected) => expected.and_then(|it| it.strip_prefix("raises ")?.trim().rsplit('.').next()),
         };

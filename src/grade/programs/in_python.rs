@@ -1,18 +1,17 @@
 //! Tries a student's Python program: it runs sealed, and what it reports is judged out here.
 
-use std::hash::Hash;
 use std::io;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 
 use super::exam::{Demand, Exam};
 use super::python_report::{Report, shown};
 use super::{Candidate, Fault, Unfit, mentions};
-use crate::base::{Diagnostic, limits};
+use crate::base::{Diagnostic, files, limits};
 use crate::grade::assignment::{CallDetails, Which};
+use crate::grade::known::Known;
 use crate::grade::{Assignment, Check, Grader, Settings, Words, say};
 use crate::language::python::{Cells, End, Process, Python, TOP_LEVEL};
 use crate::language::{Case, Input, Judged, Outcome, Program};
@@ -22,8 +21,6 @@ const CALLS_OF_TIME: u32 = 10;
 const MOST_KNOWN: usize = 50_000;
 /// A longer report is not worth its room in a cache.
 const LONGEST_KNOWN: usize = 4_000;
-
-type Known<K, V> = Mutex<FxHashMap<K, V>>;
 
 pub struct Examiner {
     pub cells: Cells,
@@ -47,22 +44,6 @@ struct Student<'a> {
     /// Then no input is passed over, or a reference that cannot run sealed would let every program agree with it.
     is_reference: bool,
     spent: Duration,
-}
-
-fn remembered<K: Eq + Hash, V: Clone>(
-    known: &Known<K, V>,
-    key: K,
-    work: impl FnOnce() -> io::Result<V>,
-) -> io::Result<V> {
-    let known = || known.lock().expect("nothing panics with it");
-    if let Some(value) = known().get(&key) {
-        return Ok(value.clone());
-    }
-    let value = work()?;
-    if known().len() < MOST_KNOWN {
-        known().insert(key, value.clone());
-    }
-    Ok(value)
 }
 
 /// All that the process is told of a check. It holds no expected value.
@@ -95,7 +76,7 @@ impl Examiner {
             let bytes = std::fs::read(assignment.locate(name));
             let bytes =
                 bytes.map_err(|error| Diagnostic::new(name.span(), format!("cannot read this file: {error}")))?;
-            Ok((name.get_ref().file_name().unwrap_or_default().to_string_lossy().into(), bytes))
+            Ok((files::name(name.get_ref()), bytes))
         };
         let no_python = |error| {
             Diagnostic::new(assignment.program.span(), format!("cannot run {}: {error}", settings.python.display()))
@@ -106,8 +87,8 @@ impl Examiner {
             time: Duration::from_secs_f64(
                 assignment.seconds.as_ref().map_or(limits::PYTHON_SECONDS, |it| *it.get_ref()),
             ),
-            right: Mutex::default(),
-            verdicts: Mutex::default(),
+            right: Known::new(MOST_KNOWN),
+            verdicts: Known::new(MOST_KNOWN),
         })
     }
 
@@ -177,7 +158,7 @@ impl Student<'_> {
     /// What the reference does, if it finishes.
     fn right(&mut self, input: &Input) -> io::Result<Option<Arc<Report>>> {
         let examiner = self.examiner;
-        remembered(&examiner.right, (self.exam.position, input.clone()), || {
+        examiner.right.get_or((self.exam.position, input.clone()), || {
             let start =
                 || examiner.start(self.python, self.check, &self.grader.reference.source).map(|(process, _)| process);
             let mut process = self.reference.take().map_or_else(start, Ok)?;
@@ -191,7 +172,7 @@ impl Student<'_> {
         let essence = report.essence();
         let judge = || Ok(self.python.judge_report(expected, is_condition, case, &essence) == Judged::Holds);
         let question = format!("{:?}{essence}", (expected, is_condition, case));
-        if question.len() > LONGEST_KNOWN { judge() } else { remembered(&self.examiner.verdicts, question, judge) }
+        if question.len() > LONGEST_KNOWN { judge() } else { self.examiner.verdicts.get_or(question, judge) }
     }
 
     fn wrong_result(

@@ -1,5 +1,6 @@
 //! Runs one test on the reference, its mutants and its faulty versions.
 
+use std::convert::Infallible;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -17,7 +18,6 @@ use crate::language::{Budget, Input, Mutant, Outcome, Program, Reading, Record, 
 use crate::mutants::Baseline;
 use crate::suite::TestLine;
 
-const MOST_KNOWN: usize = 20_000;
 /// A fault that makes a run this many times as long, and then some, makes it run on. Waiting for the limit of each
 /// endless mutant would take most of a class's time.
 const PATIENCE: (usize, usize) = (20, 5_000);
@@ -38,12 +38,6 @@ pub struct Tried {
 
 /// A faulty version of the reference.
 pub struct Version(Arc<dyn Program>);
-
-impl Tried {
-    pub fn can_catch(&self) -> bool {
-        self.baseline.is_some()
-    }
-}
 
 impl Version {
     pub fn open(assignment: &Assignment, reference: &Reference, name: &Spanned<PathBuf>) -> Result<Self, Diagnostic> {
@@ -66,7 +60,7 @@ impl Version {
                 tried.test.judge(&*reference.program, &Run { outcome, ..run })
             }
         };
-        tried.can_catch() && verdict() != Some(Verdict::Pass)
+        tried.baseline.is_some() && verdict() != Some(Verdict::Pass)
     }
 }
 
@@ -78,7 +72,7 @@ fn expectation(reference: &Reference, run: &Run) -> String {
             let values = state.chain([("output", &output)]).map(|(name, value)| format!(", {name} = {value}"));
             format!("{}{}", outcome.name(), values.format(""))
         }
-        (_, Outcome::Raised(_, error)) => format!("raises {}", error.split(':').next().unwrap_or_default()),
+        (_, outcome) if let Some(class) = outcome.exception() => format!("raises {class}"),
         _ => {
             let values = state.filter(|(_, value)| value.is_literal()).map(|(name, it)| format!(" and {name} == {it}"));
             format!("output.splitlines() == {output}{}", values.format(""))
@@ -89,14 +83,9 @@ fn expectation(reference: &Reference, run: &Run) -> String {
 impl Key {
     /// Fails with the sentence that says why the test earns nothing.
     pub(super) fn tried(&self, reference: &Reference, line: &TestLine) -> Result<Arc<Tried>, &'static str> {
-        let known = || self.known.lock().expect("nothing panics with it");
-        if let Some(tried) = known().get(&line.text) {
-            return tried.clone();
-        }
-        let tried = self.try_anew(reference, line).map(Arc::new);
-        if known().len() < MOST_KNOWN {
-            known().insert(line.text.clone(), tried.clone());
-        }
+        // Why a test earns nothing is worth keeping too.
+        let work = || Ok::<_, Infallible>(self.try_anew(reference, line).map(Arc::new));
+        let Ok(tried) = self.known.get_or(line.text.clone(), work);
         tried
     }
 

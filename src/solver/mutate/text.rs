@@ -65,7 +65,10 @@ impl Mutator<'_> {
         match (self.random.u8(..if old.is_empty() { 17 } else { 25 }), neighbour) {
             (13 | 14, _) if !self.words.is_empty() => return self.words[self.random.usize(..self.words.len())].clone(),
             (15, _) => return self.record(),
-            (16, _) => return Some(self.length()).map_or(String::new(), |length| self.digits(length)),
+            (16, _) => {
+                let length = self.length();
+                return self.digits(length);
+            }
             (17..=19, _) => return self.with_other_field(old),
             (23.., _) => {
                 // Programs check a text's length and its alphabet together.
