@@ -26,6 +26,10 @@ def fields(value: Any) -> dict[str, Any]:
     return found
 
 
+class Opaque(Exception):
+    """The value holds an iterator such as a `map`, which looks the same whatever it would give."""
+
+
 class Flattener:
     def __init__(self) -> None:
         self.parts = 0
@@ -63,6 +67,8 @@ class Flattener:
             return {"code": label(value), "set": sorted((self.part(it, depth) for it in value), key=json.dumps)}
         if isinstance(value, bytes | bytearray):
             return {"code": label(value), "bytes": value.hex()}
+        if hasattr(value, "__next__") and type(value).__module__ in ("builtins", "itertools"):
+            raise Opaque
         named = {} if callable(value) else {name: self.part(it, depth) for name, it in fields(value).items()}
         shown = {"code": "..."} if named and depth > 3 else {"code": label(value)}
         return shown | {"fields": named} if named or hasattr(value, "__dict__") else shown
@@ -75,6 +81,8 @@ def flatten(value: Any) -> Any:
         return Flattener().part(value, 0)
     except (OverflowError, RecursionError):
         return {"code": "<too large to compare>", "is_cut": True}
+    except Opaque:
+        return {"code": "<an iterator, which cannot be compared>", "is_cut": True}
 
 
 class Record:

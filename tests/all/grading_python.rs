@@ -166,6 +166,16 @@ fn a_generator_is_drawn_on_only_where_the_reference_may_give_one() {
 }
 
 #[test]
+fn a_reference_that_returns_an_opaque_iterator_is_refused() {
+    for result in ["map(abs, [x])", "[zip([x], [x])]", "iter(it for it in [x])"] {
+        let checks = "submit = 'program'\nseconds = 60\n[[check]]\nname = 'C'\nagrees = true\ntrials = 3";
+        let output = folder(&format!("def f(x: int): return {result}"), checks, &[]).covlab("grade a.toml");
+        assert_eq!(output.status, 2, "{result}");
+        assert_has(&output.stderr, "<an iterator, which cannot be compared>");
+    }
+}
+
+#[test]
 fn agreement_is_of_plain_data() {
     let bodies = [
         "return {'a': 0.3, 'b': {1, 2}}, x",
